@@ -1,0 +1,57 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+# The ROS wheels find their libraries through these. A sourced ROS installation, or a parent
+# process in another venv, would make ours load the wrong ones.
+unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE LD_LIBRARY_PATH PYTHONPATH AMENT_PREFIX_PATH
+
+.PHONY: demo test lint format bench docs lock clean
+
+demo: $(VENV)/.installed
+	$(BIN)/neuromast run plume
+
+test: lint
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports --cache-dir .import_cache
+
+format: $(VENV)/.dev
+	$(BIN)/ruff check --fix-only
+	$(BIN)/ruff format
+
+bench: $(VENV)/.installed
+	$(BIN)/python bench/plume.py
+
+docs: $(VENV)/.installed
+	$(BIN)/python -m tank_trials.graph.reference > docs/reference.md
+
+# Needs uv. Keeps the present versions where it can; add UPGRADE=--upgrade to move them.
+LOCK := uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header \
+	--no-annotate $(UPGRADE)
+lock:
+	$(LOCK) --extra dev --output-file requirements/dev.txt
+	$(LOCK) --constraints requirements/dev.txt --output-file requirements/demo.txt
+
+clean:
+	rm -rf $(VENV) build dist
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.locked: requirements/demo.txt | $(BIN)/python
+	$(BIN)/pip install --quiet --no-deps --requirement $<
+	touch $@
+
+# Python and config/ are used in place. Messages and entry points are built, in about a minute.
+$(VENV)/.installed: $(wildcard msg/* srv/* launch/*.py) CMakeLists.txt setup.py setup.cfg | $(VENV)/.locked
+	$(BIN)/pip install --quiet --no-deps --editable .
+	touch $@
+
+$(VENV)/.dev: requirements/dev.txt $(VENV)/.installed
+	$(BIN)/pip install --quiet --no-deps --requirement $<
+	touch $@

@@ -1,0 +1,37 @@
+"""Files that are written whole or not at all, and the versions of stored formats."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from neuromast_core.errors import InputError
+
+
+@contextmanager
+def written_whole(path: Path) -> Iterator[Path]:
+    """Give a draft path to write to, which takes the place of `path` if the block succeeds."""
+    draft = path.with_name(f".{path.stem}.{os.getpid()}.draft{path.suffix}")
+    try:
+        yield draft
+        with draft.open("rb") as file:
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with written_whole(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
+def check_version(path: Path | str, found: object, supported: int) -> None:
+    """Refuse a stored format that is newer than this release."""
+    if not isinstance(found, int) or found < 1:
+        raise InputError(f"{path}: version must be a whole number from 1, not {found!r}")
+    if found > supported:
+        raise InputError(
+            f"{path} has format version {found}, and this release reads up to {supported}; "
+            "upgrade neuromast"
+        )
