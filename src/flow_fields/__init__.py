@@ -1,0 +1,1 @@
+"""Water velocity at points and times, from synthetic, solved or measured fields."""

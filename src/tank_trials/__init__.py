@@ -1,0 +1,1 @@
+"""Trials of any robot: scenarios, their node graphs, recordings and reports."""

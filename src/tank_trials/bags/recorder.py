@@ -1,0 +1,55 @@
+"""The node that records every topic of a trial."""
+
+import json
+from collections import Counter
+from functools import partial
+from typing import Any
+
+import yaml
+
+from neuromast.msg import RollCall
+from tank_trials.bags.channels import Channel, installed_channel, offered_qos
+from tank_trials.bags.decoding import leading_stamp
+from tank_trials.bags.reader import LOST_KEY
+from tank_trials.bags.writer import BagWriter
+from tank_trials.graph.node import TrialNode
+from tank_trials.graph.plan import CLOCK, ROLL_CALL
+from tank_trials.graph.wiring import QOS
+
+FLUSH_PERIOD = 0.5  # s of real time; a power cut loses this, and the disk's own delay
+
+
+class Recorder(TrialNode[Any]):
+    def setup(self) -> None:
+        unrecorded = (ROLL_CALL,) if self.scenario.simulated else (ROLL_CALL, CLOCK)
+        self._channels = {
+            name: installed_channel(name, row.type, yaml.safe_dump(offered_qos(QOS[row.qos])))
+            for name, row in self.topics.items()
+            if row not in unrecorded
+        }
+        self._simulated = self.scenario.simulated
+        self._bag = BagWriter(self.trial.run.bag, self._channels.values())
+        for name, channel in self._channels.items():
+            self.listen(name, partial(self._record, channel), raw=True)
+        self.every(FLUSH_PERIOD, self._bag.flush)
+
+    def close(self) -> None:
+        self._bag.flush()
+
+    def lingering(self) -> bool:
+        return bool(self.attendance.missing(RollCall.GONE) or self._lost())
+
+    def release(self) -> None:
+        self._bag.close({LOST_KEY: json.dumps(self._lost())})
+
+    def _record(self, channel: Channel, payload: bytes) -> None:
+        # In simulation a bag's time line is the stamps', however fast the run went.
+        log_time = leading_stamp(payload) if self._simulated else self.now()
+        self._bag.write(channel, log_time, payload)
+
+    def _lost(self) -> Counter[str]:
+        """By topic: published, by the nodes' own count as they left, and never received."""
+        published: Counter[str] = Counter()
+        for entry in self.attendance.entries.values():
+            published.update(dict(zip(entry.publications, entry.published, strict=True)))
+        return published - Counter({c.topic: count for c, count in self._bag.counts.items()})

@@ -1,0 +1,96 @@
+"""Running some or all of a trial's nodes in this process."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pkgutil import resolve_name
+from typing import Any
+
+from rclpy.experimental import EventsExecutor
+
+from neuromast_core.terminal import Advance, unseen
+from tank_trials.graph.conductor import Conductor
+from tank_trials.graph.ledger import Ledger
+from tank_trials.graph.network import ros_context
+from tank_trials.graph.node import Trial, TrialNode
+from tank_trials.graph.plan import NodePlan
+from tank_trials.graph.stamps import nanoseconds
+from tank_trials.runs import Run
+
+SPIN_TIMEOUT = 0.05  # s; the executor does not wake for a signal
+DELIVERY_TIMEOUT = 10.0  # s without progress, after which a lock-step message is lost
+LINGER_TIMEOUT = 2.0  # s that a closed node may wait for the last messages of others
+
+
+class Host:
+    """Nodes on one executor."""
+
+    def __init__(self, trial: Trial) -> None:
+        self.trial = trial
+        self.nodes: list[TrialNode[Any]] = []
+        # Five times quicker than rclpy's default executor.
+        self.executor = EventsExecutor(context=trial.context)
+
+    @property
+    def conductor(self) -> Conductor | None:
+        return next((node for node in self.nodes if isinstance(node, Conductor)), None)
+
+    @contextmanager
+    def opened(self, plans: Sequence[NodePlan]) -> Iterator[None]:
+        """However the block ends, every node is closed, and only then is any released."""
+        with ExitStack() as releasing, ExitStack() as closing:
+            closing.callback(self._linger)
+            for plan in plans:
+                node = resolve_name(plan.node)(self.trial, plan)
+                releasing.callback(node.release)
+                closing.callback(node.sign_off)
+                self.nodes.append(node)
+                self.executor.add_node(node)
+            yield
+
+    def run(self, stop_requested: Callable[[], bool], advance: Advance = unseen) -> None:
+        """Until the trial's end, if the conductor is here, or else until asked to stop."""
+        conductor = self.conductor
+        robots = self.trial.scenario.robots.values()
+        step = min(nanoseconds(robot.kind.step) for robot in robots)
+        while not stop_requested() and not (conductor and conductor.finished):
+            if conductor and self.trial.lock_step and conductor.everyone_ready():
+                conductor.advance(step)
+                self.settle()
+                if conductor.fraction_done >= 1:
+                    conductor.finish()
+            else:
+                self.executor.spin_once(SPIN_TIMEOUT)
+            if conductor:
+                advance(conductor.fraction_done)
+
+    def settle(self) -> None:
+        """In lock-step, deliver every message under way, and all that those give rise to."""
+        ledger, spin_once = self.trial.ledger, self.executor.spin_once
+        deadline = time.monotonic() + DELIVERY_TIMEOUT
+        while ledger.under_way > 0:
+            before = ledger.under_way
+            spin_once(SPIN_TIMEOUT)
+            if ledger.under_way != before:
+                deadline = time.monotonic() + DELIVERY_TIMEOUT
+            elif time.monotonic() > deadline:
+                raise TimeoutError(f"{ledger.under_way} messages were never delivered")
+
+    def _linger(self) -> None:
+        deadline = time.monotonic() + LINGER_TIMEOUT
+        while any(node.lingering() for node in self.nodes) and time.monotonic() < deadline:
+            self.executor.spin_once(SPIN_TIMEOUT)
+
+
+@contextmanager
+def hosted(run: Run, plans: Sequence[NodePlan], *, lock_step: bool) -> Iterator[Host]:
+    """A host in a ROS context of its own, with its nodes open."""
+    with ros_context(isolated=lock_step) as context:
+        host = Host(Trial(run, run.scenario, context, Ledger(), lock_step))
+        try:
+            with host.opened(plans):
+                yield host
+        finally:
+            host.executor.shutdown()
+            for node in host.nodes:
+                node.destroy_node()

@@ -1,0 +1,63 @@
+"""A trial as launch_ros actions. This is the only module that needs a ROS installation."""
+
+import shlex
+from pathlib import Path
+from typing import Any
+
+from launch.actions import EmitEvent, LogInfo
+from launch.events import Shutdown
+from launch_ros.actions import Node
+
+from tank_trials.graph.plan import plan_nodes
+from tank_trials.graph.supervisor import GRACE, failure_among
+from tank_trials.runs import Run
+from tank_trials.trial import conclude
+
+
+def given(context: Any, name: str) -> str | None:
+    """A launch argument, or None if it was left empty."""
+    return context.launch_configurations[name] or None
+
+
+def given_settings(context: Any) -> list[str]:
+    return shlex.split(given(context, "set") or "")
+
+
+def given_path(context: Any, name: str) -> Path | None:
+    text = given(context, name)
+    return Path(text).expanduser() if text else None
+
+
+def node_actions(run: Run) -> list[Any]:
+    """The first node to exit ends the others, and after the last the report is written."""
+    plans = plan_nodes(run.scenario)
+    exit_codes: dict[str, int] = {}
+
+    def on_exit(name: str, code: int, context: Any) -> list[Any]:
+        exit_codes[name] = code
+        if len(exit_codes) < len(plans):
+            ending = context.is_shutdown or len(exit_codes) > 1
+            return [] if ending else [EmitEvent(event=Shutdown(reason=f"{name} exited"))]
+        result = conclude(run, failure_among(exit_codes))
+        if result.failure:
+            raise RuntimeError(result.text)  # the only way to make `ros2 launch` exit non-zero
+        return [LogInfo(msg=result.text)]
+
+    actions = []
+    for plan in plans:
+        executable, *arguments = plan.command(run.folder)
+        actions.append(
+            Node(
+                executable=executable,
+                arguments=arguments,
+                name=plan.name,
+                namespace=plan.namespace,
+                exec_name=plan.full_name[1:].replace("/", "."),
+                output="screen",
+                sigterm_timeout=str(GRACE),
+                on_exit=lambda event, context, name=plan.full_name: on_exit(
+                    name, event.returncode, context
+                ),
+            )
+        )
+    return actions

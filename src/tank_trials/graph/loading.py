@@ -1,0 +1,65 @@
+"""From a name or a file to a checked scenario, with every random choice drawn."""
+
+from pathlib import Path
+
+import yaml
+
+import neuromast_config
+from neuromast_core.errors import InputError, unknown
+from neuromast_core.files import check_version
+from neuromast_core.parameters import imported, validated
+from neuromast_core.seeds import stream
+from neuromast_core.yaml_files import read_mapping
+from tank_trials.graph.overrides import Overrides
+from tank_trials.graph.scenario import SCENARIO_VERSION, Scenario
+
+SHIPPED = Path(neuromast_config.__file__).parent / "scenarios"
+
+
+def load_scenario(name_or_file: str | Path, overrides: Overrides | None = None) -> Scenario:
+    """A scenario that is ready to run."""
+    scenario = read_scenario(name_or_file, overrides)
+    for system in dict.fromkeys(robot.system for robot in scenario.robots.values()):
+        names = [name for name, robot in scenario.robots.items() if robot.system == system]
+        if prepare := scenario.robots[names[0]].kind.prepare:
+            try:
+                scenario = imported(prepare)(scenario, names)
+            except InputError as error:
+                raise InputError(f"{name_or_file}: {error}") from None
+    return scenario
+
+
+def read_scenario(name_or_file: str | Path, overrides: Overrides | None = None) -> Scenario:
+    """A checked scenario with its jets laid out, before its systems have prepared it."""
+    path = _locate(str(name_or_file))
+    document = {"name": path.stem} | read_mapping(path)
+    check_version(path, document.get("version", SCENARIO_VERSION), SCENARIO_VERSION)
+    if overrides:
+        overrides.apply(document)
+
+    water = document.get("water")
+    if isinstance(water, dict) and isinstance(water.get("jets"), str):
+        still = validated(Scenario, document | {"water": water | {"jets": []}}, name_or_file)
+        try:
+            centres = still.water.lay_out(water["jets"], stream(still.seed, "jets"))
+        except InputError as error:
+            raise InputError(f"{name_or_file}: water.jets: {error}") from None
+        document["water"] = water | {"jets": centres.tolist()}
+    return validated(Scenario, document, name_or_file)
+
+
+def scenario_text(scenario: Scenario) -> str:
+    content = scenario.model_dump(mode="json")
+    return yaml.safe_dump(content, sort_keys=False, default_flow_style=None, allow_unicode=True)
+
+
+def _locate(name_or_file: str) -> Path:
+    shipped = {path.stem: path for path in SHIPPED.glob("*.yaml")}
+    if name_or_file in shipped:
+        return shipped[name_or_file]
+    path = Path(name_or_file).expanduser()
+    if path.is_file():
+        return path
+    if path.suffix or len(path.parts) > 1:
+        raise InputError(f"there is no scenario file {path}")
+    raise unknown("scenario", name_or_file, shipped)

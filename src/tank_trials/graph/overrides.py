@@ -1,0 +1,104 @@
+"""Changes to a scenario from the command line, made before it is checked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count, islice
+from typing import Any
+
+from neuromast_core.errors import InputError, unknown
+from neuromast_core.yaml_files import parse_yaml
+from tank_trials.graph.scenario import MAX_ROBOTS, Robot, Scenario
+from tank_trials.graph.system import System, find_system
+
+Document = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Overrides:
+    """None leaves the scenario's own value. Text is read as the scenario file would read it."""
+
+    backend: str | None = None
+    policy: str | None = None
+    robots: int | str | None = None
+    seed: int | str | None = None
+    duration: float | str | None = None
+    settings: Sequence[str] = ()
+    """Each `KEY=VALUE`. A key is a dotted path from the top of the file, or `ROLE.PARAMETER`
+    for every robot with that role, or `ROBOT.ROLE.PARAMETER` for one."""
+
+    def apply(self, document: Document) -> None:
+        if self.robots is not None:
+            _resize_fleet(document, self.robots)
+        for key, value in (("seed", self.seed), ("duration", self.duration)):
+            if value is not None:
+                document[key] = value
+        systems = _systems(document)
+        if self.backend is not None:
+            for name in systems:
+                _assign(document, ["robots", name, "backend"], self.backend)
+        if self.policy is not None:
+            keys = {name: kind.policy_key for name, kind in systems.items() if kind.policy_key}
+            if systems and not keys:
+                raise InputError("no robot of this scenario has a policy to choose")
+            for name, key in keys.items():
+                _assign(document, ["robots", name, "nodes", *key.split(".")], self.policy)
+        for setting in self.settings:
+            key, equals, text = setting.partition("=")
+            if not equals:
+                raise InputError(f"--set {setting}: write it as KEY=VALUE")
+            for path in _paths(key.strip().split("."), systems):
+                _assign(document, path, parse_yaml(text, f"--set {key}"))
+
+
+def _systems(document: Document) -> dict[str, System]:
+    """By robot. Malformed robots are left for validation to name."""
+    robots = document.get("robots")
+    return {
+        name: find_system(robot["system"])
+        for name, robot in (robots.items() if isinstance(robots, dict) else ())
+        if isinstance(robot, dict) and isinstance(robot.get("system"), str)
+    }
+
+
+def _paths(key: list[str], systems: dict[str, System]) -> list[list[str]]:
+    head, *rest = key
+    if head in Scenario.model_fields:
+        return [key]
+    if head in systems:
+        inside = [] if not rest or rest[0] in Robot.model_fields else ["nodes"]
+        return [["robots", head, *inside, *rest]]
+    if head in Robot.model_fields:
+        return [["robots", name, *key] for name in systems]
+    roles = {name: [role.name for role in kind.roles] for name, kind in systems.items()}
+    paths = [["robots", name, "nodes", *key] for name in roles if head in roles[name]]
+    if not paths:
+        valid = {*Scenario.model_fields, *Robot.model_fields, *systems}.union(*roles.values())
+        raise unknown("key", head, valid)
+    return paths
+
+
+def _assign(document: Document, path: list[str], value: object) -> None:
+    *parents, last = path
+    for parent in parents:
+        child = document.get(parent) or {}
+        if not isinstance(child, dict):
+            raise InputError(f"cannot set {'.'.join(path)}: {parent} has no keys under it")
+        # A copy, since robots may share their settings through a YAML anchor.
+        document[parent] = dict(child)
+        document = document[parent]
+    document[last] = value
+
+
+def _resize_fleet(document: Document, size: int | str) -> None:
+    """Keep the first robots, or add copies of the last under the next free numbers."""
+    if not str(size).isdecimal() or not 1 <= int(size) <= MAX_ROBOTS:
+        raise InputError(f"robots must be a whole number from 1 to {MAX_ROBOTS}, not {size}")
+    robots = document.get("robots")
+    if not robots or not isinstance(robots, dict):
+        return
+    fleet = dict(islice(robots.items(), int(size)))
+    last = list(fleet)[-1]
+    names = (f"{str(last).rstrip('0123456789')}{number}" for number in count(2))
+    while len(fleet) < int(size):
+        fleet.setdefault(next(names), fleet[last])
+    document["robots"] = fleet

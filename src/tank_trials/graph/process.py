@@ -1,0 +1,47 @@
+"""One node in a process of its own: `python -m tank_trials.graph.process RUN NODE`."""
+
+import os
+import sys
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import NoReturn
+
+from tank_trials.graph.signals import stop_requests
+
+
+def main() -> NoReturn:
+    # launch_ros adds --ros-args that repeat the node's name, which the plan already gives it.
+    folder, name = sys.argv[1:3]
+    with stop_requests(with_parent=True) as stop_requested:
+        _serve(Path(folder), name, stop_requested)
+
+
+def _serve(folder: Path, name: str, stop_requested: Callable[[], bool]) -> NoReturn:
+    # Imported here so that Ctrl-C during the slow imports is a request to stop like any other.
+    from tank_trials.graph.host import Host
+    from tank_trials.graph.ledger import Ledger
+    from tank_trials.graph.network import ros_context
+    from tank_trials.graph.node import Trial
+    from tank_trials.graph.plan import plan_nodes
+    from tank_trials.runs import Run
+
+    run = Run.open(folder)
+    plans = [plan for plan in plan_nodes(run.scenario) if plan.full_name == name]
+    with ros_context(isolated=False) as context:
+        code = 0
+        try:
+            host = Host(Trial(run, run.scenario, context, Ledger(), lock_step=False))
+            with host.opened(plans):
+                host.run(stop_requested)
+        except Exception:
+            traceback.print_exc()
+            code = 1
+        # The node is closed and released. Its DDS participant is left to the operating system:
+        # Fast DDS 2.14 can spin for ever in deleting one just as its peers leave too.
+        sys.stdout.flush()
+        os._exit(code)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,63 @@
+"""Ordered bring-up: a node is ready once nothing that it publishes can be missed."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from neuromast.msg import RollCall
+from tank_trials.graph.plan import ROLL_CALL
+from tank_trials.graph.wiring import QOS, Output
+
+POLL_PERIOD = 0.02  # s
+
+
+class Attendance:
+    """One node's part in the roll call, and what it has heard of the others."""
+
+    def __init__(
+        self,
+        node: Any,
+        expected: Collection[str],
+        outputs: Mapping[str, Output],
+        subscriptions: Collection[str],
+    ) -> None:
+        self._node, self._expected = node, expected
+        self._outputs, self._subscriptions = outputs, subscriptions
+        self.entries: dict[str, Any] = {}
+        self._publisher = node.create_publisher(RollCall, ROLL_CALL.name, QOS[ROLL_CALL.qos])
+        node.create_subscription(RollCall, ROLL_CALL.name, self._hear, QOS[ROLL_CALL.qos])
+
+    def begin(self) -> None:
+        self.announce(RollCall.PRESENT)
+        self._poll = self._node.create_timer(POLL_PERIOD, self._announce_when_connected)
+
+    def announce(self, state: int) -> None:
+        entry = RollCall(node=self._node.get_fully_qualified_name(), state=state)
+        entry.subscriptions = list(self._subscriptions)
+        entry.publications = list(self._outputs)
+        entry.published = [output.published for output in self._outputs.values()]
+        self._publisher.publish(entry)
+
+    def missing(self, state: int) -> list[str]:
+        """The nodes that have not reached `state`."""
+        return [n for n in self._expected if n not in self.entries or self.entries[n].state < state]
+
+    def _hear(self, entry: Any) -> None:
+        self.entries[entry.node] = entry
+
+    def _announce_when_connected(self) -> None:
+        if self._poll.is_canceled() or self.missing(RollCall.PRESENT):
+            return
+        if all(map(self._connected, self._outputs.values())) and self._node.prepared():
+            self._poll.cancel()
+            self.announce(RollCall.READY)
+
+    def _connected(self, output: Output) -> bool:
+        # By name, since a count alone could be made up by someone's `ros2 topic echo`.
+        wanted = {name for name, e in self.entries.items() if output.topic in e.subscriptions}
+        found = set(map(endpoint_node, self._node.get_subscriptions_info_by_topic(output.topic)))
+        return wanted <= found and output.publisher.get_subscription_count() >= len(wanted)
+
+
+def endpoint_node(endpoint: Any) -> str:
+    """The full name of the node behind a publisher or subscription on the graph."""
+    return f"{endpoint.node_namespace.rstrip('/')}/{endpoint.node_name}"

@@ -1,0 +1,129 @@
+"""What a scenario holds."""
+
+import re
+from typing import Any
+
+from pydantic import (
+    Field,
+    SerializeAsAny,
+    ValidationInfo,
+    create_model,
+    field_validator,
+)
+
+from neuromast_core.errors import InputError, unknown
+from neuromast_core.parameters import Parameters, imported
+from tank_trials.graph.system import Role, System, find_system
+from tank_trials.graph.water import Water
+
+SCENARIO_VERSION = 1
+MAX_ROBOTS = 32
+MAX_DURATION = 7 * 86_400.0
+ROS_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,39}")
+
+
+class Robot(Parameters):
+    system: str
+    """The kind of robot, such as `carl`."""
+    backend: str = Field("sim", validate_default=True)
+    """Where its sensors come from and its commands go."""
+    replace: dict[str, str] = Field({})
+    """Nodes of your own, as `role: package.module:Class`."""
+    nodes: dict[str, SerializeAsAny[Parameters]] = Field({}, validate_default=True)
+    """The parameters of each role."""
+    scoring: SerializeAsAny[Parameters] = Field({}, validate_default=True)
+    """How its report judges the trial."""
+
+    @property
+    def kind(self) -> System:
+        return find_system(self.system)
+
+    @property
+    def roles(self) -> list[Role]:
+        """The roles that this robot's backend needs."""
+        return [r for r in self.kind.roles if r.backends is None or self.backend in r.backends]
+
+    @field_validator("system")
+    @classmethod
+    def _known_system(cls, system: str) -> str:
+        find_system(system)
+        return system
+
+    @field_validator("backend")
+    @classmethod
+    def _known_backend(cls, backend: str, info: ValidationInfo) -> str:
+        if "system" in info.data:
+            backends = find_system(info.data["system"]).backends
+            if backend not in backends:
+                raise unknown("backend", backend, backends)
+        return backend
+
+    @field_validator("replace")
+    @classmethod
+    def _known_replacements(cls, replace: dict[str, str], info: ValidationInfo) -> dict[str, str]:
+        if replace and "system" in info.data:
+            from tank_trials.graph.node import TrialNode  # only these scenarios wait for rclpy
+
+            roles = [role.name for role in find_system(info.data["system"]).roles]
+            for role, path in replace.items():
+                if role not in roles:
+                    raise unknown("role", role, roles)
+                node = imported(path)
+                if not (isinstance(node, type) and issubclass(node, TrialNode)):
+                    raise InputError(f"'{path}' must be a subclass of TrialNode")
+        return replace
+
+    @field_validator("nodes", mode="before")
+    @classmethod
+    def _parameters_by_role(cls, nodes: Any, info: ValidationInfo) -> dict[str, Parameters]:
+        if "system" not in info.data or "replace" not in info.data:
+            return {}
+        fields: dict[str, Any] = {}
+        for role in find_system(info.data["system"]).roles:
+            model = role.parameters
+            if role.name in info.data["replace"]:
+                model = imported(info.data["replace"][role.name]).settings_model or model
+            fields[role.name] = (model, Field({}, validate_default=True))
+        return dict(create_model("Nodes", __base__=Parameters, **fields).model_validate(nodes))
+
+    @field_validator("scoring", mode="before")
+    @classmethod
+    def _scoring_of_the_system(cls, scoring: Any, info: ValidationInfo) -> Parameters:
+        if "system" not in info.data:
+            return Parameters()
+        return find_system(info.data["system"]).scoring.model_validate(scoring)
+
+
+class Scenario(Parameters):
+    version: int = SCENARIO_VERSION
+    """Of this file's format."""
+    name: str = Field(min_length=1, max_length=100)
+    """Titles the report; the file's name unless given."""
+    seed: int = Field(0, ge=0, lt=2**63)
+    """Fixes everything that is drawn at random."""
+    duration: float = Field(300.0, ge=1, le=MAX_DURATION)
+    """s until the trial ends by itself."""
+    water: Water = Water()
+    robots: dict[str, Robot] = Field(min_length=1, max_length=MAX_ROBOTS)
+    """By name, which is also the ROS namespace."""
+
+    @field_validator("robots")
+    @classmethod
+    def _names_suit_ros(cls, robots: dict[str, Robot]) -> dict[str, Robot]:
+        for name in robots:
+            if not ROS_NAME.fullmatch(name):
+                raise InputError(
+                    f"'{name}' cannot name a robot; use a letter, then up to 39 letters, "
+                    "digits and underscores"
+                )
+        return robots
+
+    @property
+    def simulated(self) -> bool:
+        """Whether time comes from /clock, as it does when nothing real is involved."""
+        return all(robot.backend in ("sim", "replay") for robot in self.robots.values())
+
+    def with_parameters(self, robot: str, role: str, parameters: Parameters) -> "Scenario":
+        old = self.robots[robot]
+        new = old.model_copy(update={"nodes": old.nodes | {role: parameters}})
+        return self.model_copy(update={"robots": self.robots | {robot: new}})

@@ -1,0 +1,68 @@
+"""How a kind of robot describes itself: its topics, and the nodes that make them."""
+
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import entry_points
+from typing import Literal
+
+from neuromast_core.errors import unknown
+from neuromast_core.parameters import Parameters
+
+ENTRY_POINT_GROUP = "neuromast.systems"
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    """Relative to the robot's namespace."""
+    type: str
+    """Such as `sensor_msgs/msg/Imu`."""
+    publisher: str
+    """The role that publishes it."""
+    rate: float | None
+    """Hz, or None for a topic of events."""
+    kind: Literal["sensor", "truth", "output", "status"]
+    """Sensors and truth come from the backend; outputs are computed from sensors alone."""
+    meaning: str
+    qos: Literal["reliable", "latched"] = "reliable"
+
+
+@dataclass(frozen=True)
+class Role:
+    """A place in the graph, and the node that fills it unless a scenario names another."""
+
+    name: str
+    node: str
+    """Import path of a `TrialNode`."""
+    parameters: type[Parameters]
+    backends: tuple[str, ...] | None = None
+    """The backends that need it; None for all."""
+    shared: bool = False
+    """One node serves all the robots of this system, as simulated water does."""
+
+
+@dataclass(frozen=True)
+class System:
+    topics: tuple[Topic, ...]
+    roles: tuple[Role, ...]
+    backends: tuple[str, ...]
+    step: float
+    """s, the period of its quickest feedback loop; lock-step advances by no more than this."""
+    analysis: str
+    """Import path of its `Analysis`."""
+    scoring: type[Parameters] = Parameters
+    """What its analysis can be asked, such as a threshold of success."""
+    policy_key: str | None = None
+    """The `role.parameter` that `--policy` sets."""
+    prepare: str | None = None
+    """Import path of a function (scenario, robot names) → scenario, which checks these robots
+    against their water and draws what the scenario leaves to chance."""
+
+
+@cache
+def find_system(name: str) -> System:
+    registered = entry_points(group=ENTRY_POINT_GROUP)
+    if name not in registered.names:
+        raise unknown("system", name, registered.names)
+    system: System = registered[name].load()
+    return system

@@ -1,0 +1,33 @@
+"""The ROS side of a row in a topic table: message class, QoS, and a publisher that counts."""
+
+from pkgutil import resolve_name
+from typing import Any
+
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+
+from tank_trials.graph.ledger import Ledger
+from tank_trials.graph.system import Topic
+
+# Reliable suits any subscriber, and the depth lets one stall for 20 s at 100 Hz with no loss.
+QOS = {
+    "reliable": QoSProfile(depth=2000, reliability=ReliabilityPolicy.RELIABLE),
+    "latched": QoSProfile(depth=500, durability=DurabilityPolicy.TRANSIENT_LOCAL),
+}
+
+
+def message_class(topic: Topic) -> Any:
+    package, _, name = topic.type.split("/")
+    return resolve_name(f"{package}.msg:{name}")
+
+
+class Output:
+    def __init__(self, publisher: Any, ledger: Ledger) -> None:
+        self.publisher = publisher
+        self.topic: str = publisher.topic_name
+        self.published = 0
+        self._ledger = ledger
+
+    def publish(self, message: Any) -> None:
+        self.published += 1
+        self._ledger.under_way += self._ledger.subscribers[self.topic]
+        self.publisher.publish(message)

@@ -1,0 +1,120 @@
+"""The folder that holds everything about one trial."""
+
+import json
+import os
+import platform
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from importlib.metadata import version
+from itertools import count
+from pathlib import Path
+from typing import Any, Self
+
+import neuromast_core
+from neuromast_core.errors import InputError
+from neuromast_core.files import check_version, write_text
+from tank_trials.graph.loading import read_scenario, scenario_text
+from tank_trials.graph.scenario import Scenario
+
+RUN_VERSION = 1
+DEFAULT_PARENT = Path("runs")
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+
+    @classmethod
+    def create(cls, scenario: Scenario, folder: Path | None, **facts: object) -> Self:
+        """A new run in `folder`, or under runs/ by name and time. None is ever overwritten."""
+        started = datetime.now().astimezone()
+        if folder is None:
+            name = re.sub(r"[^\w-]", "_", scenario.name)
+            folder = _make_numbered(DEFAULT_PARENT / f"{name}-{started:%Y%m%d-%H%M%S}")
+        else:
+            refuse_existing(folder)
+            folder.mkdir(parents=True)
+        run = cls(folder.resolve())
+        write_text(run.scenario_file, scenario_text(scenario))
+        run._save(
+            {
+                "version": RUN_VERSION,
+                "started": started.isoformat(timespec="seconds"),
+                "seed": scenario.seed,
+                "outcome": "unfinished",
+                "versions": _versions(),
+            }
+            | facts
+        )
+        return run
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        run = cls(folder.resolve())
+        if not (run.folder / "run.json").is_file():
+            raise InputError(f"{folder} is not a run: it has no run.json")
+        run.record()
+        return run
+
+    @property
+    def bag(self) -> Path:
+        return self.folder / "bag"
+
+    @property
+    def scenario_file(self) -> Path:
+        return self.folder / "scenario.yaml"
+
+    @property
+    def metrics_file(self) -> Path:
+        return self.folder / "metrics.json"
+
+    @property
+    def report_file(self) -> Path:
+        return self.folder / "report.html"
+
+    @cached_property
+    def scenario(self) -> Scenario:
+        return read_scenario(self.scenario_file)
+
+    def record(self) -> dict[str, Any]:
+        """The contents of run.json."""
+        path = self.folder / "run.json"
+        try:
+            record = dict(json.loads(path.read_bytes()))
+        except (ValueError, TypeError) as error:
+            raise InputError(f"{path} is not a JSON object: {error}") from None
+        check_version(path, record.get("version"), RUN_VERSION)
+        return record
+
+    def update(self, **facts: object) -> None:
+        self._save(self.record() | facts)
+
+    def _save(self, record: dict[str, Any]) -> None:
+        write_text(self.folder / "run.json", json.dumps(record, indent=2) + "\n")
+
+
+def refuse_existing(folder: Path | None) -> None:
+    if folder is not None and os.path.lexists(folder):
+        raise InputError(f"{folder} exists, and is never overwritten; choose another folder")
+
+
+def _make_numbered(stem: Path) -> Path:
+    stem.parent.mkdir(exist_ok=True)
+    for number in count(1):
+        folder = stem if number == 1 else stem.with_name(f"{stem.name}-{number}")
+        try:
+            folder.mkdir()
+        except FileExistsError:
+            continue
+        break
+    return folder
+
+
+def _versions() -> dict[str, str]:
+    return {
+        "neuromast": neuromast_core.__version__,
+        "python": platform.python_version(),
+        "numpy": version("numpy"),
+    }
