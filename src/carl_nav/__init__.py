@@ -1,0 +1,1 @@
+"""CARL: finding turbulent plumes by pressure, after Gunnarson and Dabiri."""

@@ -1,0 +1,87 @@
+"""The pictures in a plume trial's report."""
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.patches import Circle
+
+from carl_nav.pitot import PAIRS
+from carl_nav.scores import Scores, Traces
+from neuromast_core.arrays import Flags, Floats
+from tank_trials.analysis.proportions import Proportion
+from tank_trials.graph.scenario import Scenario
+
+FOUND, MISSED = "#d55e00", "#59636e"
+GRID_POINTS = 300  # along the tank
+TRACE_POINTS = 3000
+PAPER_SUCCESS = {"random": 0.14, "gradient": 0.37}  # in the tank, figure 2E
+
+
+def path_figure(
+    scenario: Scenario, traces: Traces, scores: Scores, found: Flags, radius: float
+) -> Figure:
+    water = scenario.water
+    length, width = water.tank
+    figure = Figure(figsize=(9, min(7.6 * width / length + 1.1, 9)), layout="constrained")
+    axes = figure.subplots()
+    x, y = np.linspace(0, length, GRID_POINTS), np.linspace(0, width, GRID_POINTS // 2)
+    upflow = water.field(scenario.seed).velocity(np.stack(np.meshgrid(x, y), axis=-1), 0.0)[..., 2]
+    image = axes.imshow(upflow, origin="lower", extent=(0, length, 0, width), cmap="Blues", vmin=0)
+    figure.colorbar(image, label="upward flow (m/s)", shrink=0.9, pad=0.02)
+
+    succeeding = _within(traces.time, scores.start[found], scores.end[found])
+    weight = float(np.clip(40 / max(len(found), 1), 0.3, 1.0))
+    axes.plot(*traces.position.T, color=MISSED, lw=0.7 * weight, label="path")
+    finds = np.where(succeeding[:, None], traces.position, np.nan)
+    axes.plot(*finds.T, color=FOUND, lw=1.4 * weight, label="episodes that found a jet")
+    axes.plot(*traces.position[np.isfinite(traces.position[:, 0])][0], "ko", label="release")
+    for centre in water.jets:
+        axes.add_patch(Circle(centre, radius, fill=False, color="black", ls="--", zorder=3))
+    axes.set(xlabel="x (m)", ylabel="y (m)", xlim=(0, length), ylim=(0, width))
+    figure.legend(loc="outside upper center", ncols=3, frameon=False)
+    return figure
+
+
+def sensor_figure(traces: Traces, scores: Scores, found: Flags) -> Figure:
+    figure = Figure(figsize=(9, 4.5), layout="constrained")
+    pressure, depth = figure.subplots(2, sharex=True, height_ratios=(2, 1))
+    origin = traces.time[0]
+    for name, trace in zip(PAIRS, traces.dynamic_pressure.T, strict=True):
+        pressure.plot(*_envelope(traces.time - origin, trace), lw=0.6, label=name)
+    depth.plot(*_envelope(traces.time - origin, traces.depth), lw=0.8, color=MISSED)
+    spans = list(zip(scores.start[found] - origin, (scores.end - scores.start)[found], strict=True))
+    for axes in (pressure, depth):
+        shade = axes.get_xaxis_transform()
+        axes.broken_barh(spans, (0, 1), transform=shade, color=FOUND, alpha=0.12, lw=0)
+        axes.margins(x=0)
+    pressure.set(ylabel="ΔP (Pa)")
+    depth.set(ylabel="depth (m)", xlabel="time (s)")
+    depth.invert_yaxis()
+    figure.legend(loc="outside upper center", ncols=4, frameon=False)
+    return figure
+
+
+def success_figure(rates: dict[str, Proportion], policy: str) -> Figure:
+    figure = Figure(figsize=(9, 0.9 + 0.45 * len(rates)), layout="constrained")
+    axes = figure.subplots()
+    for row, rate in enumerate(rates.values()):
+        axes.plot(100 * np.array(rate.interval), [row, row], color=FOUND, lw=2)
+        axes.plot(100 * (rate.rate or 0), row, "o", color=FOUND, clip_on=False)
+    if policy in PAPER_SUCCESS:
+        axes.axvline(100 * PAPER_SUCCESS[policy], color=MISSED, ls=":", label="the paper's tank")
+        axes.legend(frameon=False, loc="center right")
+    axes.set_yticks(range(len(rates)), list(rates))
+    axes.set(xlim=(0, 100), ylim=(len(rates) - 0.5, -0.5), xlabel="success (%)")
+    return figure
+
+
+def _within(time: Floats, starts: Floats, ends: Floats) -> Flags:
+    return np.searchsorted(starts, time, side="right") > np.searchsorted(ends, time)
+
+
+def _envelope(time: Floats, trace: Floats) -> tuple[Floats, Floats]:
+    """A long trace as the least and greatest of each stretch, which draws the same."""
+    if len(time) <= 2 * TRACE_POINTS:
+        return time, trace
+    edges = np.linspace(0, len(time), TRACE_POINTS // 2, endpoint=False).astype(int)
+    extremes = np.column_stack([np.fmin.reduceat(trace, edges), np.fmax.reduceat(trace, edges)])
+    return np.repeat(time[edges], 2), extremes.ravel()

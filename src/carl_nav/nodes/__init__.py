@@ -1,0 +1,1 @@
+"""CARL's ROS nodes."""

@@ -1,0 +1,74 @@
+"""A recorded trial's episodes, judged by position where that is known and by lift always."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from carl_nav.episodes import Episodes, Scoring, contrast, jet_distances
+from carl_nav.pitot import BACK, FRONT
+from neuromast_core.arrays import Flags, Floats
+
+BASELINE_TIME = 30.0  # s; far longer than a lift, and far shorter than the weather or a drift
+MAD_TO_RMS = 1.4826  # for a normal distribution
+
+
+@dataclass(frozen=True)
+class Traces:
+    """One robot, on the stamps of its wall contact messages. What is not known is NaN."""
+
+    time: Floats
+    touching: Flags
+    thrusting: Flags
+    dynamic_pressure: Floats
+    depth: Floats
+    position: Floats
+
+
+@dataclass(frozen=True)
+class Scores:
+    """One value an episode."""
+
+    start: Floats
+    end: Floats
+    encountered: Flags
+    lift: Floats
+    """m, the greatest rise."""
+    closest: Floats
+    """m from the nearest jet; NaN where position is not known."""
+
+
+def score(traces: Traces, centres: Floats, scoring: Scoring, period: float) -> Scores:
+    episodes = Episodes.between_contacts(traces.touching[None])
+    # Readings overlap, and the paper looked for an encounter only once a decision.
+    decisions = np.diff((traces.time - traces.time[0] + 1e-4) // period, prepend=-1) > 0
+    contrasts = np.where(decisions, contrast(traces.dynamic_pressure), 0)
+    distance = jet_distances(traces.position, centres).min(axis=1, initial=np.inf)
+    return Scores(
+        start=traces.time[episodes.first - 1],
+        end=traces.time[episodes.last],
+        encountered=episodes.highest(contrasts) > scoring.encounter,
+        lift=episodes.highest(rise(traces)),
+        closest=episodes.lowest(np.where(np.isfinite(distance), distance, np.nan)),
+    )
+
+
+def rise(traces: Traces) -> Floats:
+    """m above the depth that the robot is holding, which is the median of its recent depths."""
+    known = np.isfinite(traces.depth)
+    if not known.any():
+        return traces.depth
+    time, depth = traces.time[known], traces.depth[known]
+    spans = max(round((time[-1] - time[0]) / BASELINE_TIME), 1)
+    parts = np.array_split(np.arange(len(time)), min(spans, len(time)))
+    held = [np.median(depth[part]) for part in parts]
+    return np.interp(traces.time, [time[part].mean() for part in parts], held) - traces.depth
+
+
+def swimming_noise(traces: Traces) -> float | None:
+    """Pa RMS a pair, from the median spread, which the jets raise only a little."""
+    pressure = traces.dynamic_pressure[traces.thrusting & ~traces.touching]
+    difference = pressure[:, FRONT] - pressure[:, BACK]
+    difference = difference[np.isfinite(difference)]
+    if not len(difference):
+        return None
+    return float(MAD_TO_RMS * np.median(np.abs(difference)) / np.sqrt(2))

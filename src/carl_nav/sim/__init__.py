@@ -1,0 +1,1 @@
+"""CARL in simulated water."""

@@ -1,0 +1,55 @@
+"""What a simulated CARL is set with."""
+
+from typing import Any, Literal
+
+from pydantic import Field, field_validator
+
+from carl_nav.pitot import SENSORS, Probe
+from neuromast_core.errors import unknown
+from neuromast_core.parameters import Parameters
+
+
+class SensorFault(Parameters):
+    sensor: str
+    """Such as `left exposed` or `front shielded`."""
+    kind: Literal["dead", "stuck"]
+    at: float = Field(0.0, ge=0)
+    """s into the trial."""
+
+    @field_validator("sensor")
+    @classmethod
+    def _known_sensor(cls, sensor: str) -> Any:
+        if sensor not in SENSORS:
+            raise unknown("sensor", sensor, SENSORS)
+        return sensor
+
+
+class PlantSettings(Probe):
+    release: tuple[float, float, float] | None = None
+    """[x, y, heading] in m and rad; drawn along the wall at y = 0 unless given."""
+    spacing: float = Field(0.12, gt=0, le=1)
+    """m between opposite pairs: the paper's L."""
+    radius: float = Field(0.06, gt=0, le=0.2)
+    """m from the centre at which it touches a wall."""
+    depth: float = Field(0.3, ge=0.05, le=9)
+    """m that the dive motors hold."""
+    max_speed: float = Field(0.3, gt=0, le=2)
+    """m/s."""
+    max_turn_rate: float = Field(3.5, gt=0, le=20)
+    """rad/s."""
+    watchdog: float = Field(0.4, ge=0.15, le=10)
+    """s without a command, after which the motors stop."""
+    noise: float = Field(15.0, ge=0, le=1000)
+    """Pa RMS of a pair averaged over 0.3 s while swimming, the datasheet's share included."""
+    offset: float = Field(75.0, ge=0, le=5000)
+    """Pa, standard deviation of the sensors' offsets; the datasheet's limit is 150."""
+    drift: float = Field(0.03, ge=0, le=10)
+    """Pa/s, standard deviation of the sensors' rates of drift."""
+    holding_flow: float = Field(0.33, ge=0, le=10)
+    """m/s of upward flow that the dive motors can just withstand."""
+    gyro_bias: float = Field(0.002, ge=0, le=1)
+    """rad/s, standard deviation of the bias that is left after zeroing."""
+    bearing_error: float = Field(0.1, ge=0, le=1)
+    """rad RMS in the direction of a wall, as felt from the impact."""
+    faults: tuple[SensorFault, ...] = ()
+    """Failures to rehearse, as [{sensor: left exposed, kind: dead or stuck, at: s}, ...]."""

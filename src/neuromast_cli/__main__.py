@@ -1,0 +1,3 @@
+from neuromast_cli.main import main
+
+main()

@@ -1,0 +1,32 @@
+"""Gathers the commands. Each `cli` module imports its heavy parts only inside a command."""
+
+import sys
+
+import typer
+
+import carl_nav.cli
+import tank_trials.cli
+from neuromast_core.errors import InputError
+
+app = typer.Typer(
+    help="Underwater robots that feel the flow.",
+    epilog="Example: neuromast run plume",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+app.add_typer(tank_trials.cli.app)
+app.add_typer(carl_nav.cli.app, name="plume")
+
+
+def main() -> None:
+    try:
+        app(prog_name="neuromast")
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        print(f"Error: {place}{error.strerror or error}", file=sys.stderr)
+        sys.exit(2 if error.filename else 1)

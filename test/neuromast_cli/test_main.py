@@ -1,0 +1,60 @@
+import json
+import subprocess
+import sys
+
+import pytest
+import typer
+
+from neuromast_cli.main import app
+from trials import neuromast
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("run plum", "did you mean 'plume'"),
+        ("run missing.yaml", "no scenario file missing.yaml"),
+        ("run broken.yaml", "broken.yaml, line 1"),
+        ("run plume --policy gradiant", "did you mean 'gradient'"),
+        ("run plume --backend simm", "did you mean 'sim'"),
+        ("run plume --set pitot.averagin=1", "did you mean 'averaging'"),
+        ("run plume --duration -5", "duration"),
+        ("run plume --robots 999", "from 1 to 32"),
+        ("run plume --out .", "exists"),
+        ("plume evaluate --policy random,gradiant", "did you mean 'gradient'"),
+        ("plume evaluate --jets rand", "did you mean 'random'"),
+    ],
+)
+def test_bad_input_gives_one_message_and_exit_2_and_writes_nothing(tmp_path, arguments, message):
+    (tmp_path / "broken.yaml").write_text("a: b: c")
+    done = neuromast(*arguments.split(), cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert message in done.stderr
+    assert len(done.stderr.splitlines()) == 1
+    assert [path.name for path in tmp_path.iterdir()] == ["broken.yaml"]
+
+
+def test_evaluate_prints_the_promised_keys():
+    done = neuromast("plume", "evaluate", "--trials", 5, "--duration", 60, "--seed", 1, "--json")
+    policies = json.loads(done.stdout)["policies"]
+    assert list(policies) == ["random", "gradient"]
+    assert {"success", "finds_per_hour", "time_to_all_s"} <= policies["random"].keys()
+
+
+def commands(group):
+    for command in group.commands.values():
+        yield from commands(command) if hasattr(command, "commands") else [command]
+
+
+@pytest.mark.parametrize(
+    "command", list(commands(typer.main.get_command(app))), ids=lambda c: c.name
+)
+def test_every_command_has_an_example_and_takes_json(command):
+    assert "Example: neuromast " in command.epilog
+    assert any("--json" in parameter.opts for parameter in command.params)
+
+
+def test_help_loads_nothing_heavy():
+    probe = "import sys, neuromast_cli.main; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", probe], text=True).split()
+    assert not {"numpy", "pydantic", "rclpy"} & set(loaded)

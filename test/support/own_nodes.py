@@ -1,0 +1,48 @@
+"""What a user's package might hold, for scenarios to name."""
+
+import numpy as np
+from geometry_msgs.msg import TwistStamped
+
+from carl_nav.nodes.navigator import NavigatorNode
+from neuromast_core.parameters import Parameters
+from tank_trials.graph.node import TrialNode
+from tank_trials.graph.stamps import SECOND, stamp_of
+
+
+class AlwaysLeft:
+    def __init__(self, settings):
+        pass
+
+    def steer(self, dynamic_pressure):
+        return np.full(len(dynamic_pressure), np.pi / 6)
+
+
+class SpinSettings(Parameters):
+    rate: float = 1.0
+
+
+class Spinner(TrialNode):
+    settings_model = SpinSettings
+
+    def setup(self):
+        self.commands = self.output("cmd_vel")
+        self.join({"pitot": self.on_reading})
+
+    def on_reading(self, reading):
+        command = TwistStamped(header=reading.header)
+        command.twist.angular.z = self.settings.rate
+        self.commands.publish(command)
+
+
+class Puppet(TrialNode):
+    """Sends only what a test tells it to."""
+
+    def setup(self):
+        self.commands = self.output("cmd_vel")
+
+
+class CrashingNavigator(NavigatorNode):
+    def _on_reading(self, reading):
+        if stamp_of(reading) > 2 * SECOND:
+            raise ZeroDivisionError("rehearsed")
+        super()._on_reading(reading)

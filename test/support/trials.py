@@ -1,0 +1,93 @@
+"""Running trials from tests, and reading what they recorded."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from tank_trials.bags.decoding import decoder
+from tank_trials.bags.reader import Bag
+from tank_trials.graph.loading import load_scenario
+from tank_trials.graph.overrides import Overrides
+from tank_trials.graph.stamps import SECOND, stamp_of
+from tank_trials.trial import run_trial
+
+COMMAND = [sys.executable, "-m", "neuromast_cli"]
+
+
+def scenario(*settings, name="plume", **overrides):
+    return load_scenario(name, Overrides(settings=settings, **overrides))
+
+
+def run_scenario(out, *settings, **overrides):
+    return run_trial(scenario(*settings, **overrides), out)
+
+
+def environment():
+    """In which a child process can import the nodes that tests swap in."""
+    path = [str(Path(__file__).parent), *filter(None, [os.environ.get("PYTHONPATH")])]
+    return os.environ | {"PYTHONPATH": os.pathsep.join(path)}
+
+
+def start(*arguments, **options):
+    """The `neuromast` command, as the leader of a process group of its own."""
+    return subprocess.Popen(
+        [*COMMAND, *map(str, arguments)],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        env=environment(),
+        start_new_session=True,
+        **options,
+    )
+
+
+def neuromast(*arguments, **options):
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        env=environment(),
+        timeout=300,
+        **options,
+    )
+
+
+def messages(folder, topic):
+    return [decoder(c)(payload) for c, _, payload in Bag(Path(folder) / "bag").records([topic])]
+
+
+def seconds(message):
+    return stamp_of(message) / SECOND
+
+
+def speed(command):
+    return (command.twist.linear.x**2 + command.twist.linear.y**2) ** 0.5
+
+
+def wait_until(condition, timeout=90):
+    deadline = time.monotonic() + timeout
+    while not condition():
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.05)
+
+
+def wait_for_message(folder, topic):
+    def recorded():
+        return any(Path(folder).glob("bag/*.mcap")) and messages(folder, topic)
+
+    wait_until(recorded)
+
+
+def processes_of(folder):
+    """The command lines of living processes that name a run, by process id."""
+    found = {}
+    for entry in Path("/proc").glob("[0-9]*"):
+        try:
+            words = (entry / "cmdline").read_text().split("\0")
+        except OSError:
+            continue
+        if str(folder) in words:
+            found[int(entry.name)] = words
+    return found
