@@ -5,6 +5,8 @@ import sys
 import typer
 
 import carl_nav.cli
+import flow_fields.cli
+import tank_trials.bags.cli
 import tank_trials.cli
 from neuromast_core.errors import InputError
 
@@ -17,6 +19,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(tank_trials.cli.app)
+app.add_typer(tank_trials.bags.cli.app, name="bag")
+app.add_typer(flow_fields.cli.app, name="flow")
 app.add_typer(carl_nav.cli.app, name="plume")
 
 

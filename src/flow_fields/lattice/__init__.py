@@ -1,0 +1,1 @@
+"""Wakes and jets by the lattice Boltzmann method."""

@@ -1,0 +1,5 @@
+"""`neuromast flow wake` and `flow jet`."""
+
+import typer
+
+app = typer.Typer()
