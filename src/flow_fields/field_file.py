@@ -1,0 +1,172 @@
+"""The stored form of a field: NetCDF with `u`, `v` and `w` over `time`, `y` and `x`."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import h5py
+import numpy as np
+
+from neuromast_core.arrays import Floats
+from neuromast_core.errors import InputError
+from neuromast_core.files import check_version, written_whole
+
+FIELD_VERSION = 1
+VERSION_KEY = "neuromast_field_version"
+COMPONENTS = ("u", "v", "w")
+UNEVENNESS = 0.05  # of the spacing; text exports round their coordinates
+
+Units = Literal["SI", "D"]
+"""Metres and seconds, or a body's diameter D and the stream's speed U."""
+Kind = Literal["jet", "wake", "imported"]
+"""A `jet` is a single one with its axis at x = y = 0, and a `wake` has its body there."""
+Attribute = str | int | float
+
+UNIT_NAMES = {
+    "SI": {"length": "m", "time": "s", "speed": "m/s"},
+    "D": {"length": "D", "time": "D/U", "speed": "U"},
+}
+
+
+class FieldWriter:
+    """Takes frames in order of time, and holds none of them. `writing_field` makes one."""
+
+    def __init__(self, file: Any) -> None:
+        self._file = file
+        self._frames, self._last_time = 0, -np.inf
+        self._masked, self._peak_speed, self._peak_w, self._has_w = 0, 0.0, 0.0, False
+        self.attributes: dict[str, Attribute] = {}
+        """Stored with the field. More may be added until it is closed."""
+
+    def append(self, time: float, u: Floats, v: Floats, w: Floats | None = None) -> None:
+        """One frame, each component [y, x]. Without `w`, it is stored as unknown, not as zero.
+
+        A vector with a component that is not finite is masked as a whole.
+        """
+        if not self._last_time < time < np.inf:
+            raise InputError(f"times must increase, but {time:g} follows {self._last_time:g}")
+        if self._frames and self._has_w != (w is not None):
+            raise InputError("some frames have a third velocity component and others do not")
+        velocity = np.array([u, v] if w is None else [u, v, w], np.float32)
+        masked = ~np.isfinite(velocity).all(axis=0)
+        velocity[:, masked] = np.nan
+
+        self._file.resize_dimension("time", self._frames + 1)
+        self._file["time"][self._frames] = time
+        for name, component in zip(COMPONENTS, velocity, strict=False):
+            self._file[name][self._frames] = component
+        self._frames, self._last_time, self._has_w = self._frames + 1, time, w is not None
+        self._masked += int(masked.sum())
+        self._peak_speed = _highest(np.linalg.norm(velocity, axis=0), self._peak_speed)
+        self._peak_w = _highest(np.abs(velocity[2:]), self._peak_w)
+
+    def summary(self) -> dict[str, Attribute]:
+        """What a reader would otherwise have to scan every frame for."""
+        if not self._frames:
+            raise InputError("a field needs at least one frame")
+        return {
+            "components": "uvw" if self._has_w else "uv",
+            "masked_vectors": self._masked,
+            "peak_speed": self._peak_speed,
+            "peak_w": self._peak_w,
+        }
+
+
+@contextmanager
+def writing_field(
+    path: Path,
+    x: Floats,
+    y: Floats,
+    *,
+    kind: Kind,
+    units: Units = "SI",
+    attributes: Mapping[str, Attribute] | None = None,
+) -> Iterator[FieldWriter]:
+    """Write a field over evenly spaced, rising `x` and `y`. It appears if the block succeeds."""
+    import h5netcdf  # readers do without it
+
+    axes = {"y": _even_axis("y", y), "x": _even_axis("x", x)}
+    names = UNIT_NAMES[units]
+    with written_whole(path) as draft, h5netcdf.File(draft, "w") as file:
+        file.dimensions = {"time": None, "y": len(y), "x": len(x)}
+        file.create_variable("time", ("time",), "f8", chunks=(512,)).attrs["units"] = names["time"]
+        for name, axis in axes.items():
+            file.create_variable(name, (name,), data=axis).attrs["units"] = names["length"]
+        for name in COMPONENTS:
+            file.create_variable(
+                name, ("time", "y", "x"), "f4", chunks=(1, len(y), len(x)), fillvalue=np.nan
+            ).attrs["units"] = names["speed"]
+        writer = FieldWriter(file)
+        writer.attributes.update(attributes or {})
+        yield writer
+        own = {VERSION_KEY: FIELD_VERSION, "kind": kind, "units": units} | writer.summary()
+        for key, value in (writer.attributes | own).items():
+            file.attrs[key] = int(value) if isinstance(value, bool) else value
+
+
+class FieldFile:
+    """A stored field, of which only the axes and attributes are read until a frame is asked for."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        if not path.is_file():
+            raise InputError(f"there is no field file {path}")
+        foreign = InputError(
+            f"{path} is not a stored field, or is damaged; "
+            f"make one with: neuromast flow import {path} --out FIELD.nc"
+        )
+        try:
+            self._file = h5py.File(path, locking=False, rdcc_nbytes=0)
+            self.attributes: dict[str, Any] = {
+                key: _plain(value) for key, value in self._file.attrs.items() if key[0] != "_"
+            }
+            check_version(path, self.attributes[VERSION_KEY], FIELD_VERSION)
+            self.time: Floats = self._file["time"][:]
+            self.x: Floats = self._file["x"][:]
+            self.y: Floats = self._file["y"][:]
+            self.kind: Kind = self.attributes["kind"]
+            self.units: Units = self.attributes["units"]
+            self.components: str = self.attributes["components"]
+            self._variables = [self._file[name] for name in self.components]
+        except (OSError, KeyError):
+            raise foreign from None
+
+    def frame(self, index: int) -> Floats:
+        """[y, x, 3], NaN where masked or unknown."""
+        velocity = np.full((len(self.y), len(self.x), 3), np.nan, np.float32)
+        for component, variable in enumerate(self._variables):
+            velocity[..., component] = variable[index]
+        return velocity
+
+    @property
+    def extent(self) -> str:
+        """For messages."""
+        x, y, unit = self.x, self.y, UNIT_NAMES[self.units]["length"]
+        return f"x {x[0]:.4g} to {x[-1]:.4g} {unit}, y {y[0]:.4g} to {y[-1]:.4g} {unit}"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()
+
+
+def _even_axis(name: str, axis: Floats) -> Floats:
+    if len(axis) < 2:
+        raise InputError(f"a field needs at least two points along {name}")
+    even, spacing = np.linspace(float(axis[0]), float(axis[-1]), len(axis), retstep=True)
+    if not (spacing > 0 and np.abs(axis - even).max() <= UNEVENNESS * spacing):
+        raise InputError(f"{name} is not evenly spaced; export the field on a regular grid")
+    return even
+
+
+def _highest(values: Floats, so_far: float) -> float:
+    return float(np.fmax.reduce(values, axis=None, initial=so_far))
+
+
+def _plain(attribute: Any) -> Any:
+    """A Python value for an HDF5 attribute, which holds a number as an array of one."""
+    values = np.asarray(attribute)
+    value = values.item() if values.size == 1 else values.tolist()
+    return value.decode(errors="replace") if isinstance(value, bytes) else value
