@@ -21,6 +21,8 @@ class Channel:
     """YAML, as rosbag2 stores it."""
     encoding: str = "ros2msg"
     """Of the definition."""
+    serialization: str = "cdr"
+    """Of the payloads."""
 
 
 def installed_channel(topic: str, type_name: str, qos: str = "") -> Channel:

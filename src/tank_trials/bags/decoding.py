@@ -1,5 +1,6 @@
 """From a recorded payload to a message, by the definitions that its own bag carries."""
 
+import re
 import struct
 from collections.abc import Callable
 from functools import cache
@@ -19,6 +20,7 @@ from tank_trials.bags.channels import SEPARATOR, Channel, installed_channel
 from tank_trials.graph.stamps import SECOND
 
 _STAMPS = (struct.Struct(">iI"), struct.Struct("<iI"))  # by CDR's byte-order flag
+TYPE_NAME = re.compile(r"\w+(/\w+){1,2}", re.ASCII)
 
 
 def leading_stamp(payload: bytes) -> int:
@@ -29,14 +31,7 @@ def leading_stamp(payload: bytes) -> int:
 
 def decoder(channel: Channel) -> Callable[[bytes], Any]:
     """Raises InputError if neither the bag nor this installation defines the type."""
-    try:
-        source = channel if channel.definition else installed_channel(channel.topic, channel.type)
-        deserialize = _typestore(source.type, source.definition, source.encoding).deserialize_cdr
-    except (LookupError, TypesysError):
-        raise InputError(
-            f"{channel.topic} is of type {channel.type}, which the bag does not define and "
-            "which is not installed; source the workspace that has it"
-        ) from None
+    deserialize = typestore(channel).deserialize_cdr
 
     def decode(payload: bytes) -> Any:
         try:
@@ -45,6 +40,34 @@ def decoder(channel: Channel) -> Callable[[bytes], Any]:
             raise InputError(f"{channel.topic} has a message that is no {channel.type}") from None
 
     return decode
+
+
+def typestore(channel: Channel) -> Any:
+    """The channel's type by the bag's definition, or else the installed one, or else Jazzy's."""
+    subject = f"{channel.topic} is of type {channel.type}"
+    # rosbags writes the name into code that it runs.
+    if channel.serialization != "cdr" or not TYPE_NAME.fullmatch(channel.type):
+        raise InputError(f"{subject} in {channel.serialization}, which is no ROS 2 message")
+    if channel.definition:
+        try:
+            return _typestore(channel.type, channel.definition, channel.encoding)
+        except (LookupError, TypesysError, SyntaxError, RecursionError):
+            raise InputError(f"{subject}, whose definition in the bag cannot be read") from None
+    try:
+        source = installed_channel(channel.topic, channel.type)
+        return _typestore(source.type, source.definition, source.encoding)
+    except (LookupError, TypesysError):
+        if channel.type in _standard_types().types:
+            return _standard_types()
+    raise InputError(
+        f"{subject}, which the bag does not define and which is not installed; "
+        "source the workspace that has it"
+    )
+
+
+@cache
+def _standard_types() -> Any:
+    return get_typestore(Stores.ROS2_JAZZY)
 
 
 @cache

@@ -3,131 +3,139 @@
 The `mcap` package's own stream reader is several times slower, and gives up at the first damage.
 """
 
+import mmap
+import os
+import re
 import struct
 import zlib
 from collections.abc import Iterator
-from io import BytesIO
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-import lz4.frame
-import zstandard
-from mcap import records
-from mcap.data_stream import ReadDataStream
-from mcap.exceptions import McapError
 from mcap.opcode import Opcode
 from mcap.writer import MCAP0_MAGIC
 
-from neuromast_core.errors import InputError
-from tank_trials.bags.channels import Channel
-from tank_trials.bags.storage import Record, Tally, Wanted
+from tank_trials.bags.mcap_records import DAMAGE, MAX_RECORD_BYTES, RECORD, Chunk, Records
+from tank_trials.bags.storage import Admit, Record, Tally
 
-MAX_RECORD_BYTES = 1 << 31
-RECORD = struct.Struct("<BQ")  # opcode, length
-MESSAGE = struct.Struct("<HIQQ")  # channel, sequence, log time, publish time
-CHUNK = struct.Struct("<QQQII")  # first and last time, size, checksum, length of the codec's name
-DAMAGE = (struct.error, KeyError, ValueError, RuntimeError, McapError, zstandard.ZstdError)
+FOOTER = struct.Struct("<BQQ8xI8s")  # opcode, length, where the summary starts, checksum, magic
+FOOTER_UNSUMMED = 12  # the checksum itself and the magic
+CHUNK_START = re.compile(
+    rb"\x06(?=.{4}\0{4}.{20}\0{4}.{4}(?:\x04\0{3}zstd|\x03\0{3}lz4|\0{4}))", re.DOTALL
+)
+CHUNK_HEAD_BYTES = 64  # enough for `Chunk.of`
+SECTOR = 512
+PRIVATE_OPCODES = 0x80  # and above
+OPCODES = frozenset(Opcode)
+DEFINITIONS = (Opcode.SCHEMA, Opcode.CHANNEL)
+CUT = "it was cut off or never closed, and is read up to there"
 
 
-def read_mcap(path: Path, wanted: Wanted, tally: Tally) -> Iterator[Record]:
-    reader = _Records(wanted, tally)
-    size = path.stat().st_size
+def read_mcap(path: Path, admit: Admit, tally: Tally) -> Iterator[list[Record]]:
     with path.open("rb") as file:
-        if not MCAP0_MAGIC.startswith(file.read(len(MCAP0_MAGIC))):
-            raise InputError(f"{path} is not an MCAP file")
-        for offset, opcode, record, whole in _top_level(file, size):
-            if opcode == Opcode.FOOTER and whole:
-                return
+        yield from _Scan(file, Records(admit, tally), tally).batches()
+
+
+class _Scan:
+    def __init__(self, file: BinaryIO, records: Records, tally: Tally) -> None:
+        self._file, self._records, self._tally = file, records, tally
+        self._size = os.fstat(file.fileno()).st_size
+        self._closed = self._read_summary()
+        self._written = self._size if self._closed else self._end_of_writing()
+        self._done = 0  # nothing before this is read again
+        self._chunked = False
+
+    def batches(self) -> Iterator[list[Record]]:
+        """After damage, it carries on from the next chunk."""
+        tally = self._tally
+        start: int | None = len(MCAP0_MAGIC)
+        if not MCAP0_MAGIC.startswith(self._read(0, len(MCAP0_MAGIC))[: self._written]):
+            tally.damage.append("it does not begin as an MCAP file does")
+            start = self._next_chunk()
+            tally.foreign = start is None
+        while start is not None:
             try:
-                body = _unpack_chunk(record, whole) if opcode == Opcode.CHUNK else record
-                yield from reader.messages(body)
+                yield from self._run_from(start)
+                break
             except DAMAGE:
-                if whole:
-                    tally.damage.append(f"the record at byte {offset:,} is damaged")
-    tally.damage.append("it was cut off or never closed, and is read up to there")
+                first, start = self._done, self._next_chunk()
+                if start is not None or self._closed:
+                    tally.damage.append(f"damage after byte {first:,} was skipped")
+        if not self._closed and not tally.foreign:
+            tally.damage.append(CUT)
 
-
-def _top_level(file: BinaryIO, size: int) -> Iterator[tuple[int, int, bytes, bool]]:
-    """Offset, opcode, bytes and wholeness of each record. A power cut can leave zeros after."""
-    while len(head := file.read(RECORD.size)) == RECORD.size:
-        opcode, length = RECORD.unpack(head)
-        if opcode == 0 or length > MAX_RECORD_BYTES:
-            return
-        start = file.tell()
-        body = file.read(min(length, size - start))
-        yield start - RECORD.size, opcode, head + body, len(body) == length
-
-
-def _unpack_chunk(record: bytes, whole: bool) -> bytes:
-    _, _, size, checksum, name_length = CHUNK.unpack_from(record, RECORD.size)
-    start = RECORD.size + CHUNK.size
-    codec, packed = record[start : start + name_length], record[start + name_length + 8 :]
-    if size > MAX_RECORD_BYTES:
-        raise ValueError("implausible size")
-    if codec == b"zstd":
-        body = zstandard.ZstdDecompressor().stream_reader(BytesIO(packed)).read(size)
-    elif codec == b"lz4":
-        body = lz4.frame.LZ4FrameDecompressor().decompress(packed, max_length=size)
-    elif codec == b"":
-        body = packed
-    else:
-        raise ValueError("unknown compression")
-    if whole and (len(body) != size or checksum not in (0, zlib.crc32(body))):
-        raise ValueError("wrong checksum")
-    return body
-
-
-class _Records:
-    """Keeps the schemas and channels that messages refer back to."""
-
-    def __init__(self, wanted: Wanted, tally: Tally) -> None:
-        self._wanted, self._tally = wanted, tally
-        self._schemas = {0: records.Schema(id=0, data=b"", encoding="", name="")}
-        self._channels: dict[int, Channel | None] = {}  # None for those not wanted
-
-    def messages(self, body: bytes) -> Iterator[Record]:
-        """Of the whole records in `body`."""
-        channels, tally = self._channels, self._tally
-        record_at, message_at, message = (
-            RECORD.unpack_from,
-            MESSAGE.unpack_from,
-            Opcode.MESSAGE.value,
-        )
-        end, size, head = 0, len(body), RECORD.size
-        while end + head <= size:
-            opcode, length = record_at(body, end)
-            start = end + head
-            end = start + length
-            if end > size:
+    def _run_from(self, start: int) -> Iterator[list[Record]]:
+        """To the end of the data. Raises one of DAMAGE at the first record that is wrong."""
+        while True:
+            opcode, length = RECORD.unpack(self._read(start, RECORD.size))
+            end = start + RECORD.size + length
+            if (opcode, length) == (Opcode.DATA_END, 4):
                 return
-            if opcode != message:
-                self._define(opcode, body[start:end])
-                continue
-            number, _, log_time, _ = message_at(body, start)
-            channel = channels[number]
-            tally.read += 1
-            if channel:
-                yield channel, log_time, body[start + MESSAGE.size : end]
+            if length > MAX_RECORD_BYTES or (opcode < PRIVATE_OPCODES and opcode not in OPCODES):
+                raise ValueError("not a record")
+            if opcode == Opcode.CHUNK:
+                self._done = start + 1
+                yield self._records.messages(self._chunk(start, end))
+                self._done = end
+            elif end > self._written:
+                raise ValueError("cut off")
+            elif opcode == Opcode.MESSAGE and self._chunked:
+                raise ValueError("one wrong bit makes a message of an index")
+            elif opcode == Opcode.MESSAGE or opcode in DEFINITIONS:
+                yield self._records.messages(self._read(start, end - start))
+                self._done = end
+            self._tally.fraction = min(end / self._size, 1)
+            start = end
 
-    def _define(self, opcode: int, body: bytes) -> None:
-        stream = ReadDataStream(BytesIO(body))
-        if opcode == Opcode.SCHEMA:
-            schema = records.Schema.read(stream)
-            self._schemas[schema.id] = schema
-        elif opcode == Opcode.STATISTICS:
-            self._tally.stored = records.Statistics.read(stream).message_count
-        elif opcode == Opcode.CHANNEL:
-            entry = records.Channel.read(stream)
-            if entry.id in self._channels:  # the summary repeats them
-                return
-            schema = self._schemas[entry.schema_id]
-            channel = Channel(
-                topic="/" + entry.topic.lstrip("/"),
-                type=schema.name,
-                definition=schema.data.decode(),
-                type_hash=entry.metadata.get("topic_type_hash", ""),
-                qos=entry.metadata.get("offered_qos_profiles", ""),
-                encoding=schema.encoding,
-            )
-            self._tally.channels.append(channel)
-            self._channels[entry.id] = channel if self._wanted(channel) else None
+    def _chunk(self, start: int, end: int) -> bytes:
+        self._chunked = True
+        chunk = Chunk.of(self._read(start, CHUNK_HEAD_BYTES))
+        # Only a checksum can tell the zeros that end a chunk from those that a power cut left.
+        stop = min(end, self._size if chunk.checksum else self._written)
+        return chunk.unpack(self._read(start, max(stop - start, 0)), whole=stop == end)
+
+    def _next_chunk(self) -> int | None:
+        if not self._written:
+            return None
+        with mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ) as view:
+            place = self._done
+            while match := CHUNK_START.search(view, place, self._written):
+                place = match.end()
+                with suppress(*DAMAGE):
+                    Chunk.of(self._read(match.start(), CHUNK_HEAD_BYTES))
+                    return match.start()
+        return None
+
+    def _read_summary(self) -> bool:
+        """Whether the file was closed. Its summary repeats the channels, should theirs be lost."""
+        if self._size < FOOTER.size:
+            return False
+        footer = self._read(self._size - FOOTER.size, FOOTER.size)
+        opcode, _, start, checksum, magic = FOOTER.unpack(footer)
+        if (opcode, magic) != (Opcode.FOOTER, MCAP0_MAGIC):
+            return False
+        try:
+            if start:
+                summary = self._read(min(start, self._size), self._size)[:-FOOTER_UNSUMMED]
+                if checksum not in (0, zlib.crc32(summary)):
+                    raise ValueError("wrong checksum")
+                self._records.messages(summary)
+        except DAMAGE:
+            self._tally.damage.append("its summary is damaged")
+        return True
+
+    def _end_of_writing(self) -> int:
+        """A power cut can leave a file its full length, with zeros in its last sectors."""
+        end, block = self._size, 1 << 16
+        while end:
+            start = max(end - block, 0)
+            kept = len(self._read(start, end - start).rstrip(b"\0"))
+            end = start + kept
+            if kept:
+                break
+        return end if end + -end % SECTOR < self._size else self._size
+
+    def _read(self, start: int, length: int) -> bytes:
+        self._file.seek(start)
+        return self._file.read(min(length, max(self._size - start, 0)))

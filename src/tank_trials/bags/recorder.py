@@ -10,7 +10,7 @@ import yaml
 from neuromast.msg import RollCall
 from tank_trials.bags.channels import Channel, installed_channel, offered_qos
 from tank_trials.bags.decoding import leading_stamp
-from tank_trials.bags.reader import LOST_KEY
+from tank_trials.bags.metadata import Notes
 from tank_trials.bags.writer import BagWriter
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.plan import CLOCK, ROLL_CALL
@@ -40,12 +40,18 @@ class Recorder(TrialNode[Any]):
         return bool(self.attendance.missing(RollCall.GONE) or self._lost())
 
     def release(self) -> None:
-        self._bag.close({LOST_KEY: json.dumps(self._lost())})
+        notes = {"lost_in_transport": self._lost(), "uncounted": self._uncounted()}
+        self._bag.close(Notes.model_validate({k: json.dumps(v) for k, v in notes.items()}))
 
     def _record(self, channel: Channel, payload: bytes) -> None:
         # In simulation a bag's time line is the stamps', however fast the run went.
         log_time = leading_stamp(payload) if self._simulated else self.now()
         self._bag.write(channel, log_time, payload)
+
+    def _uncounted(self) -> list[str]:
+        """The topics of nodes that never signed off, and so never gave their final count."""
+        entries = self.attendance.entries.values()
+        return sorted({t for e in entries if e.state != RollCall.GONE for t in e.publications})
 
     def _lost(self) -> Counter[str]:
         """By topic: published, by the nodes' own count as they left, and never received."""

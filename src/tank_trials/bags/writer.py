@@ -1,20 +1,20 @@
 """Writing a rosbag2 folder that can be read however its writer ends."""
 
-import os
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, cast
 
 import yaml
 from mcap.writer import Writer
 
 from neuromast_core.files import write_text
 from tank_trials.bags.channels import Channel
+from tank_trials.bags.disk import Disk, RecordingError, sync_folder
+from tank_trials.bags.metadata import METADATA_FILE, METADATA_KEY, METADATA_VERSION, Notes
 
-METADATA_VERSION = 9  # Jazzy's
 CHUNK_BYTES = 256 * 1024
 # A file's index is held in memory until it is closed, so a long recording moves on to a new one.
 FILE_BYTES = 1 << 30
@@ -30,15 +30,21 @@ class _Span:
 
 
 class BagWriter:
-    """MCAP in checksummed chunks. All that was written before a `flush` survives a crash."""
+    """MCAP in checksummed chunks. All that was written before a `flush` survives a crash.
+
+    When the disk fails, one call raises RecordingError. Later calls still work, so that a trial
+    can be brought to its end; `Disk` decides whether what they write is kept.
+    """
 
     def __init__(self, folder: Path, channels: Iterable[Channel]) -> None:
         self._folder, self._channels = folder, list(channels)
         self.counts: Counter[Channel] = Counter()
         self._spans: list[_Span] = []
-        self._syncer = ThreadPoolExecutor(1)  # a slow disk must not hold up the node graph
-        self._syncing: Future[None] | None = None
+        self._fault_raised = False
         folder.mkdir()
+        for parent in folder.resolve().parents:  # any of them may be as new as the bag
+            sync_folder(parent)
+        self._disk = Disk(folder)
         self._open_file()
 
     def write(self, channel: Channel, log_time: int, payload: bytes) -> None:
@@ -52,25 +58,46 @@ class BagWriter:
         span.first = min(span.first, log_time) if span.count else log_time
         span.last = max(span.last, log_time)
         span.count += 1
+        if self._disk.fault:
+            self._raise_fault()
 
     def flush(self) -> None:
         self._mcap.flush()
         self._flushes += 1
-        if self._syncing is None or self._syncing.done():
-            self._await_sync()
-            self._syncing = self._syncer.submit(os.fsync, self._file.fileno())
+        self._raise_fault()
 
-    def close(self, custom_data: Mapping[str, str] | None = None) -> None:
-        with self._syncer:
+    def close(self, notes: Notes | None = None) -> None:
+        """A bag that could not be finished gets no metadata, as after any other cut."""
+        disk = self._disk
+        try:
             self._close_file()
-        content = {"rosbag2_bagfile_information": self._metadata(custom_data)}
-        write_text(self._folder / "metadata.yaml", yaml.safe_dump(content, sort_keys=False))
+        finally:
+            disk.release()
+        if disk.broken:
+            self._raise_fault()
+            return
+        notes = notes or Notes()
+        if self._fault_raised:
+            notes = notes.model_copy(update={"stopped_by": self._cause()})
+        content = {METADATA_KEY: self._metadata(notes.custom_data())}
+        write_text(self._folder / METADATA_FILE, yaml.safe_dump(content, sort_keys=False))
+        sync_folder(self._folder)
+
+    def _cause(self) -> str | None:
+        return self._disk.fault.strerror if self._disk.fault else None
+
+    def _raise_fault(self) -> None:
+        if self._disk.fault and not self._fault_raised:
+            self._fault_raised = True
+            raise RecordingError(
+                f"cannot write to {self._folder}: {self._cause()}; make room, or use another disk"
+            )
 
     def _open_file(self) -> None:
         self._spans.append(_Span(f"{self._folder.name}_{len(self._spans)}.mcap"))
         self._flushes = self._bytes = 0
-        self._file = (self._folder / self._spans[-1].path).open("xb")
-        self._mcap = Writer(self._file, chunk_size=CHUNK_BYTES)
+        self._disk.open(self._folder / self._spans[-1].path)
+        self._mcap = Writer(cast("IO[bytes]", self._disk), chunk_size=CHUNK_BYTES)
         self._mcap.start(profile="ros2")
         self._mcap.flush()
         schemas: dict[tuple[str, str, bytes], int] = {}
@@ -81,22 +108,14 @@ class BagWriter:
                 schemas[schema] = self._mcap.register_schema(*schema)
             notes = {"offered_qos_profiles": channel.qos, "topic_type_hash": channel.type_hash}
             self._ids[channel] = self._mcap.register_channel(
-                channel.topic, "cdr", schemas[schema], notes
+                channel.topic, channel.serialization, schemas[schema], notes
             )
 
     def _close_file(self) -> None:
-        with self._file:
-            self._await_sync()
-            self._mcap.finish()
-            self._file.flush()
-            os.fsync(self._file.fileno())
+        self._mcap.finish()
+        self._disk.close_file()
 
-    def _await_sync(self) -> None:
-        syncing, self._syncing = self._syncing, None
-        if syncing:
-            syncing.result()
-
-    def _metadata(self, custom_data: Mapping[str, str] | None) -> dict[str, Any]:
+    def _metadata(self, custom_data: dict[str, Any]) -> dict[str, Any]:
         def timing(first: int, last: int, count: int) -> dict[str, Any]:
             return {
                 "starting_time": {"nanoseconds_since_epoch": first},
@@ -114,8 +133,8 @@ class BagWriter:
                     "topic_metadata": {
                         "name": channel.topic,
                         "type": channel.type,
-                        "serialization_format": "cdr",
-                        "offered_qos_profiles": yaml.safe_load(channel.qos) or [],
+                        "serialization_format": channel.serialization,
+                        "offered_qos_profiles": _profiles(channel),
                         "type_description_hash": channel.type_hash,
                     },
                     "message_count": self.counts[channel],
@@ -126,6 +145,13 @@ class BagWriter:
             "compression_mode": "",
             "relative_file_paths": [span.path for span in spans],
             "files": [{"path": s.path, **timing(s.first, s.last, s.count)} for s in spans],
-            "custom_data": dict(custom_data) if custom_data else None,
+            "custom_data": custom_data or None,
             "ros_distro": "jazzy",
         }
+
+
+def _profiles(channel: Channel) -> list[Any]:
+    with suppress(yaml.YAMLError):  # a recovered bag's text can be anything
+        if isinstance(profiles := yaml.safe_load(channel.qos), list):
+            return profiles
+    return []

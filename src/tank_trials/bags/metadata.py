@@ -1,0 +1,95 @@
+"""A bag's metadata.yaml, in any version up to Jazzy's."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Json, field_validator
+
+from neuromast_core.errors import InputError
+from neuromast_core.files import check_version
+from neuromast_core.parameters import validated
+from neuromast_core.yaml_files import parse_yaml
+
+METADATA_FILE = "metadata.yaml"
+METADATA_KEY = "rosbag2_bagfile_information"
+METADATA_VERSION = 9  # Jazzy's
+
+
+class BrokenMetadataError(InputError):
+    """The storage files may well be whole."""
+
+
+class Notes(BaseModel):
+    """rosbag2's `custom_data`, which holds only text: our recorder's notes, and anyone else's."""
+
+    model_config = ConfigDict(extra="allow", defer_build=True)
+
+    lost_in_transport: Json[dict[str, int]] | None = None
+    """By topic: published and never received."""
+    uncounted: Json[list[str]] | None = None
+    """Topics with a publisher that died before it said how many it had published."""
+    stopped_by: str | None = None
+    """The fault that ended the recording early."""
+
+    def custom_data(self) -> dict[str, Any]:
+        return self.model_dump(round_trip=True, exclude_none=True)
+
+    def notices(self) -> list[str]:
+        lost = self.lost_in_transport or {}
+        notices = [f"{n:,} messages of {topic} were lost in transport" for topic, n in lost.items()]
+        if self.uncounted:
+            notices.append(
+                f"losses in transport are not known for {', '.join(self.uncounted)}: "
+                "a publisher died before giving its count"
+            )
+        if self.stopped_by:
+            notices.append(f"the recording stopped early: {self.stopped_by}")
+        return notices
+
+
+class Metadata(BaseModel):
+    """Only what the storage files do not say themselves. Topics are taken from those."""
+
+    model_config = ConfigDict(defer_build=True)
+
+    version: int
+    storage_identifier: str
+    relative_file_paths: list[str]
+    message_count: int
+    compression_format: str | None = None
+    custom_data: Notes | None = None
+
+    @field_validator("relative_file_paths")
+    @classmethod
+    def _names_only(cls, paths: list[str]) -> list[str]:
+        # Up to version 3 they begin with the bag folder's name, which may since have changed.
+        return [Path(path).name for path in paths]
+
+
+def read_metadata(path: Path) -> Metadata:
+    def broken(problem: object) -> BrokenMetadataError:
+        return BrokenMetadataError(f"{problem}; `neuromast bag recover` reads the bag without it")
+
+    try:
+        content = parse_yaml(path.read_bytes(), path)
+    except InputError as error:
+        raise broken(error) from None
+    fields = content.get(METADATA_KEY) if isinstance(content, dict) else None
+    if not isinstance(fields, dict):
+        raise broken(f"{path} has nothing under '{METADATA_KEY}'")
+    if isinstance(version := fields.get("version"), int):
+        check_version(path, version, METADATA_VERSION)
+    try:
+        metadata = validated(Metadata, fields, path)
+    except InputError as error:
+        raise broken(error) from None
+    for key, known in (
+        ("storage_identifier", ("mcap", "sqlite3")),
+        ("compression_format", ("zstd",)),
+    ):
+        if (found := getattr(metadata, key)) and found not in known:
+            raise InputError(
+                f"{path}: {key} is '{found}', and this release reads {' or '.join(known)}; "
+                "change it with `ros2 bag convert`"
+            )
+    return metadata
