@@ -1,0 +1,113 @@
+"""Finds a text table's separator, its header and its first row of data."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+SPACES = " "  # any run of white space
+MAX_TITLE_LINES = 200
+SAMPLE_LINES = 25  # from the end, where there are no titles
+
+NUMBER = r"[+-]?(?:[0-9]+(?:[.,][0-9]+|\.)?|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?"
+MISSING = ("", "nan", "-nan", "na", "n/a", "#n/a", "null", "none", "-", "inf", "-inf")
+_NUMBER = re.compile(NUMBER)
+_QUOTED = re.compile(r'"[^"]*"')
+# Between spaces, a name ends at a space unless a unit follows, or at its unit, or at a wider gap.
+_SPACED_NAMES = (r'"[^"]*"|\S+(?:\s+[\[(].*?[\])])?', r"\S.*?[\])]", r"\S+(?: \S+)*")
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    start: int
+    """The index of the first line of data."""
+    width: int
+    headers: list[list[str]]
+    """The rows just above the data that have a cell for every column, from the top."""
+
+
+def split(line: str, separator: str) -> list[str]:
+    if separator == SPACES:
+        line = line.replace("\t", " ").strip()
+    return [
+        cell.strip()
+        for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    ]
+
+
+def find_layout(lines: Sequence[str]) -> Layout | None:
+    """Of lines that are not blank. None if there are no rows of numbers."""
+    sample = [line for line in lines[-SAMPLE_LINES:] if re.search("[0-9]", line)]
+    separator = _separator(sample)
+    rows = [row for line in sample if any(map(_is_number, row := split(line, separator)))]
+    if not rows:
+        return None
+    length = Counter(map(len, reversed(rows))).most_common(1)[0][0]
+    rows = [row for row in rows if len(row) == length]
+    numeric = [i for i in range(length) if 2 * sum(_is_value(row[i]) for row in rows) > len(rows)]
+
+    head = [split(line, separator) for line in lines[: MAX_TITLE_LINES + 1]]
+    starts = (
+        index
+        for index, row in enumerate(head)
+        if len(row) >= max(map(_filled, rows))
+        and any(map(_is_number, row))
+        and all(_is_value(row[i]) for i in numeric if i < len(row))
+    )
+    if (start := next(starts, None)) is None:
+        return None
+    # A first row that is faulty or empty is data, to be named or kept, and not a title.
+    while start and _mostly_values(head[start - 1], numeric):
+        start -= 1
+
+    widths = range(max(map(_filled, rows)), length + 1)
+    headers: list[list[str]] = []
+    for line in reversed(lines[:start]):
+        if not (names := _names(line, separator, widths)):
+            break
+        headers.insert(0, names)
+    width = max([widths[0], *map(_filled, headers[-1:])]) if headers else length
+    return Layout(separator, start, width, [names[:width] for names in headers])
+
+
+def _separator(sample: Sequence[str]) -> str:
+    bare = [_QUOTED.sub("0", line).strip() for line in sample]
+    for separator in "\t;|":
+        if 2 * sum(separator in line for line in bare) >= len(bare):
+            return separator
+    # In `1,5 2,5` the commas are decimal.
+    spaced = sum(len(cells := line.split()) > 1 and all(map(_is_value, cells)) for line in bare)
+    return "," if sum("," in line for line in bare) > 2 * spaced else SPACES
+
+
+def _names(line: str, separator: str, widths: range) -> list[str] | None:
+    """The cells of a line, if it could head columns that number one of `widths`."""
+    line = re.sub(r'^(\s*"?)[#%] *', r"\1", line)
+    if separator == SPACES:
+        readings = [[name.strip('"') for name in re.findall(rule, line)] for rule in _SPACED_NAMES]
+    else:
+        readings = [split(line, separator)]
+    for names in readings:
+        if _filled(names) in widths and 2 * sum(map(bool, names)) >= widths[0]:
+            return names + [""] * widths[-1]
+    return None
+
+
+def _filled(row: Sequence[str]) -> int:
+    """The length of a row without its trailing empty cells."""
+    return max((index + 1 for index, cell in enumerate(row) if cell), default=0)
+
+
+def _mostly_values(row: Sequence[str], numeric: Sequence[int]) -> bool:
+    cells = [row[i] for i in numeric if i < len(row) and row[i]]
+    return bool(cells) and 2 * sum(map(_is_value, cells)) >= len(cells)
+
+
+def _is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell.replace("−", "-")))
+
+
+def _is_value(cell: str) -> bool:
+    return _is_number(cell) or cell.lower() in MISSING
