@@ -1,12 +1,14 @@
 """The pictures in a plume trial's report."""
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
 from carl_nav.pitot import PAIRS
 from carl_nav.scores import Scores, Traces
 from neuromast_core.arrays import Flags, Floats
+from neuromast_core.errors import InputError
 from tank_trials.analysis.proportions import Proportion
 from tank_trials.graph.scenario import Scenario
 
@@ -23,10 +25,7 @@ def path_figure(
     length, width = water.tank
     figure = Figure(figsize=(9, min(7.6 * width / length + 1.1, 9)), layout="constrained")
     axes = figure.subplots()
-    x, y = np.linspace(0, length, GRID_POINTS), np.linspace(0, width, GRID_POINTS // 2)
-    upflow = water.field(scenario.seed).velocity(np.stack(np.meshgrid(x, y), axis=-1), 0.0)[..., 2]
-    image = axes.imshow(upflow, origin="lower", extent=(0, length, 0, width), cmap="Blues", vmin=0)
-    figure.colorbar(image, label="upward flow (m/s)", shrink=0.9, pad=0.02)
+    _draw_upflow(axes, scenario)
 
     succeeding = _within(traces.time, scores.start[found], scores.end[found])
     weight = float(np.clip(40 / max(len(found), 1), 0.3, 1.0))
@@ -72,6 +71,20 @@ def success_figure(rates: dict[str, Proportion], policy: str) -> Figure:
     axes.set_yticks(range(len(rates)), list(rates))
     axes.set(xlim=(0, 100), ylim=(len(rates) - 0.5, -0.5), xlabel="success (%)")
     return figure
+
+
+def _draw_upflow(axes: Axes, scenario: Scenario) -> None:
+    try:
+        field = scenario.water.field(scenario.seed)
+    except InputError:  # the recording stands without it
+        axes.set_title("The flow is not drawn: its file has gone or changed.", fontsize="small")
+        axes.set_aspect("equal")
+        return
+    length, width = scenario.water.tank
+    x, y = np.linspace(0, length, GRID_POINTS), np.linspace(0, width, GRID_POINTS // 2)
+    upflow = field.velocity(np.stack(np.meshgrid(x, y), axis=-1), 0.0)[..., 2]
+    image = axes.imshow(upflow, origin="lower", extent=(0, length, 0, width), cmap="Blues", vmin=0)
+    axes.figure.colorbar(image, label="upward flow (m/s)", shrink=0.9, pad=0.02)
 
 
 def _within(time: Floats, starts: Floats, ends: Floats) -> Flags:

@@ -1,5 +1,6 @@
 """The stored form of a field: NetCDF with `u`, `v` and `w` over `time`, `y` and `x`."""
 
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -117,7 +118,7 @@ class FieldFile:
             f"make one with: neuromast flow import {path} --out FIELD.nc"
         )
         try:
-            self._file = h5py.File(path, locking=False, rdcc_nbytes=0)
+            self._file = h5py.File(path, rdcc_nbytes=0)
             self.attributes: dict[str, Any] = {
                 key: _plain(value) for key, value in self._file.attrs.items() if key[0] != "_"
             }
@@ -138,6 +139,25 @@ class FieldFile:
         for component, variable in enumerate(self._variables):
             velocity[..., component] = variable[index]
         return velocity
+
+    @property
+    def checksum(self) -> str:
+        """Of the axes and the first and last frames: enough to tell fields apart, at any size."""
+        parts = (self.time, self.y, self.x, self.frame(0), self.frame(-1))
+        return f"crc32-{zlib.crc32(b''.join(part.tobytes() for part in parts)):08x}"
+
+    @property
+    def bounds(self) -> Floats:
+        """[[x, y] of the first node, [x, y] of the last]."""
+        return np.array([[self.x[0], self.y[0]], [self.x[-1], self.y[-1]]])
+
+    @property
+    def spacing(self) -> Floats:
+        return np.array([self.x[1] - self.x[0], self.y[1] - self.y[0]])
+
+    @property
+    def duration(self) -> float:
+        return float(self.time[-1] - self.time[0])
 
     @property
     def extent(self) -> str:

@@ -22,12 +22,12 @@ class StoredField:
     def __init__(self, file: FieldFile, *, loop: bool = False, memory: int = MEMORY) -> None:
         self.file, self._loop = file, loop
         time = file.time
-        interval = (time[-1] - time[0]) / (len(time) - 1) if len(time) > 1 else 1.0
+        interval = file.duration / (len(time) - 1) if len(time) > 1 else 1.0
         self._times = np.append(time, time[-1] + interval)
         self.period = float(self._times[-1] - time[0])
         """The length of one loop."""
-        self._corner = np.array([[file.x[0], file.y[0]]])
-        self._spacing = np.array([file.x[1] - file.x[0], file.y[1] - file.y[0]])
+        self._corner = file.bounds[:1]
+        self._spacing = file.spacing
         shape = (len(file.y), len(file.x), 3)
         capacity = min(max(memory // (4 * int(np.prod(shape))), 2), len(time))
         self._frames = np.empty((capacity, *shape), np.float32)
@@ -36,7 +36,7 @@ class StoredField:
     def velocity(self, points: Floats, time: Floats | float) -> Floats:
         velocity = np.zeros((*points.shape[:-1], 3))
         if self._add(velocity, points, time, self._corner, 0.0):
-            low, high = self._corner[0], (self.file.x[-1], self.file.y[-1])
+            low, high = self.file.bounds
             flat = points.reshape(-1, 2)
             x, y = flat[np.maximum(low - flat, flat - high).max(axis=1).argmax()]
             raise InputError(
@@ -58,8 +58,8 @@ class StoredField:
     ) -> int:
         # Many points share few times, so frames are found before the times are broadcast.
         pairs, blend = self._bracket(np.ravel(time))
-        moments = np.arange(len(blend), dtype=np.int32).reshape(np.shape(time))
-        moments = np.broadcast_to(moments, points.shape[:-1]).flatten()
+        numbers = np.arange(len(blend), dtype=np.int32).reshape(np.shape(time))
+        moments = np.broadcast_to(numbers, points.shape[:-1]).flatten()
         flat = np.ascontiguousarray(points, np.float64).reshape(-1, 2)
         return self._sample(velocity.reshape(-1, 3), flat, moments, pairs, blend, corners, fade)
 

@@ -107,10 +107,10 @@ class Table:
 
     def _refuse(self, column: Column, faulty: "pd.Series[bool]", problem: str) -> None:
         if faulty.any():
-            line = faulty.idxmax()
+            row = int(faulty.to_numpy().argmax())
             raise InputError(
-                f"{self.path}, line {line}, column {column.name or column.index + 1}: "
-                f"{self.text(column)[line]!r:.40} {problem}"
+                f"{self.path}, line {self.lines[row]}, column {column.name or column.index + 1}: "
+                f"{self.text(column).iloc[row]!r:.40} {problem}"
             )
 
 

@@ -1,6 +1,7 @@
 """From a name or a file to a checked scenario, with every random choice drawn."""
 
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -19,6 +20,8 @@ SHIPPED = Path(neuromast_config.__file__).parent / "scenarios"
 def load_scenario(name_or_file: str | Path, overrides: Overrides | None = None) -> Scenario:
     """A scenario that is ready to run."""
     scenario = read_scenario(name_or_file, overrides)
+    if any(robot.backend == "sim" for robot in scenario.robots.values()):
+        scenario = _with_checked_water(scenario, name_or_file)
     for system in dict.fromkeys(robot.system for robot in scenario.robots.values()):
         names = [name for name, robot in scenario.robots.items() if robot.system == system]
         if prepare := scenario.robots[names[0]].kind.prepare:
@@ -30,12 +33,18 @@ def load_scenario(name_or_file: str | Path, overrides: Overrides | None = None) 
 
 
 def read_scenario(name_or_file: str | Path, overrides: Overrides | None = None) -> Scenario:
-    """A checked scenario with its jets laid out, before its systems have prepared it."""
+    """A checked scenario with its jets laid out, before its systems have prepared it.
+
+    A field file that already has its checksum, as a run's has, is not opened and need not exist.
+    """
     path = _locate(str(name_or_file))
-    document = {"name": path.stem} | read_mapping(path)
+    document: dict[str, Any] = {"name": path.stem} | read_mapping(path)
     check_version(path, document.get("version", SCENARIO_VERSION), SCENARIO_VERSION)
+    own_file = _resolve_water_file(document, path.parent)
     if overrides:
         overrides.apply(document)
+        if _resolve_water_file(document, Path()) not in (own_file, None):
+            document["water"]["checksum"] = None
 
     water = document.get("water")
     if isinstance(water, dict) and isinstance(water.get("jets"), str):
@@ -45,12 +54,29 @@ def read_scenario(name_or_file: str | Path, overrides: Overrides | None = None) 
         except InputError as error:
             raise InputError(f"{name_or_file}: water.jets: {error}") from None
         document["water"] = water | {"jets": centres.tolist()}
-    return validated(Scenario, document, name_or_file)
+    scenario = validated(Scenario, document, name_or_file)
+    return scenario if scenario.water.checksum else _with_checked_water(scenario, name_or_file)
 
 
 def scenario_text(scenario: Scenario) -> str:
     content = scenario.model_dump(mode="json")
     return yaml.safe_dump(content, sort_keys=False, default_flow_style=None, allow_unicode=True)
+
+
+def _resolve_water_file(document: dict[str, Any], folder: Path) -> Path | None:
+    water = document.get("water")
+    if not (isinstance(water, dict) and isinstance(water.get("file"), str | Path)):
+        return None
+    file = (folder / Path(water["file"]).expanduser()).resolve()
+    document["water"] = water | {"file": file}
+    return file
+
+
+def _with_checked_water(scenario: Scenario, source: str | Path) -> Scenario:
+    try:
+        return scenario.model_copy(update={"water": scenario.water.checked(scenario.duration)})
+    except InputError as error:
+        raise InputError(f"{source}: water.file: {error}") from None
 
 
 def _locate(name_or_file: str) -> Path:

@@ -1,6 +1,7 @@
 """The water that a scenario's robots share."""
 
-from typing import Annotated, Any, Self
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, field_validator, model_validator
@@ -30,6 +31,17 @@ class Water(Parameters):
     nozzle: float = Field(0.1, gt=0, le=5)
     """m, the jets' outlet diameter D, which is the unit of distance in scoring."""
     jet: JetProfile = JetProfile()
+    file: Path | None = None
+    """A stored field to use in place of the synthetic `jet`, relative to the scenario file."""
+    placement: Literal["auto", "tank", "jets"] = "auto"
+    """`tank` lays the file over the tank, and `jets` puts a looped copy at each jet. `auto` is
+    `jets` for a file from `flow jet`, and `tank` for any other."""
+    origin: tuple[float, float] = (0.0, 0.0)
+    """m to the file's x = y = 0, from the tank's corner or from each jet's centre."""
+    loop: bool = False
+    """Repeat a file laid over the tank, if it is shorter than the trial."""
+    checksum: str | None = None
+    """Of the file, filled in when it is checked, so that a report never draws another."""
 
     @field_validator("jets", mode="before")
     @classmethod
@@ -73,4 +85,36 @@ class Water(Parameters):
     def field(self, seed: int, centres: Floats | None = None) -> FlowField:
         """The flow, with jets at `centres` [..., jets, 2] if not at the scenario's own."""
         centres = self.centres if centres is None else centres
-        return TurbulentJets(centres, self.jet, stream(seed, "water"))
+        rng = stream(seed, "water")
+        if self.file is None:
+            return TurbulentJets(centres, self.jet, rng)
+
+        # Only scenarios with a file wait for HDF5 and Numba.
+        from flow_fields.field_file import FieldFile
+        from flow_fields.placed import CopiesAtJets, FieldOverTank
+        from tank_trials.graph.water_file import at_jets, check_field
+
+        file = FieldFile(self.file)
+        if self.checksum not in (None, file.checksum):
+            raise InputError(f"{self.file} has changed since; set water.checksum=null to accept it")
+        check_field(self, file)
+        if at_jets(self, file):
+            return CopiesAtJets(file, centres + self.origin, rng)
+        if centres.shape[-2:] != self.centres.shape or (centres != self.centres).any():
+            raise InputError(
+                f"the jets in {self.file} cannot be moved; leave out --jets, and list where they "
+                "are in water.jets"
+            )
+        return FieldOverTank(file, np.array(self.origin), loop=self.loop)
+
+    def checked(self, duration: float) -> Self:
+        """This water with its file's checksum, if the file can serve a trial of `duration` s."""
+        if self.file is None:
+            return self
+        from flow_fields.field_file import FieldFile
+        from tank_trials.graph.water_file import check_duration, check_field
+
+        with FieldFile(self.file) as file:
+            check_field(self, file)
+            check_duration(self, file, duration)
+            return self.model_copy(update={"checksum": file.checksum})

@@ -1,0 +1,1 @@
+"""Fields that other programs measured or solved, converted to the stored form."""

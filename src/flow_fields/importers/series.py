@@ -1,0 +1,143 @@
+"""Joins the frames of any files into one stored field."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from flow_fields.field_file import UNEVENNESS, writing_field
+from flow_fields.importers.frames import Frame
+from flow_fields.importers.scaling import Scaling
+from neuromast_core.arrays import Floats
+from neuromast_core.errors import InputError
+from neuromast_core.terminal import Advance, unseen
+
+GRIDDED = (".nc", ".nc4", ".cdf", ".netcdf", ".vtk")
+UNREAD = (".vc7", ".im7", ".set", ".vti", ".vtu", ".vtr", ".vts", ".xls", ".xlsx", ".npz")
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    scaling: Scaling = field(default_factory=Scaling)
+    plane: str | None = None
+    """Of a volume, as `z=0.3`."""
+    columns: Sequence[str] = ()
+    flip_y: bool = False
+    fill: bool = False
+    """Give each masked vector the value of the nearest sound one."""
+
+
+def import_field(
+    paths: Sequence[Path], out: Path, options: ImportOptions, advance: Advance = unseen
+) -> list[str]:
+    """Store the files' frames at `out`. Returns notes on whatever was assumed."""
+    paths = sorted(paths, key=_natural)
+    for path in paths:
+        if not path.is_file():
+            fix = f"name the files in it, as in {path}/*.txt" if path.is_dir() else "check the name"
+            raise InputError(f"{path} is not a file; {fix}")
+    notes, filled, sound = dict.fromkeys(_gaps(paths)), 0, False
+    with ExitStack() as stack:
+        first, index = None, 0
+        for done, path in enumerate(paths, 1):
+            with _blaming(path):
+                for raw in _read(path, options):
+                    frame, assumed = _in_si(raw, index, options)
+                    notes |= dict.fromkeys(filter(None, (raw.note, assumed)))
+                    if first is None:
+                        first, about = frame, {"program": raw.program, "source": path.name}
+                        writer = stack.enter_context(
+                            writing_field(out, frame.x, frame.y, kind=raw.kind, attributes=about)
+                        )
+                    elif not (_alike(frame.x, first.x) and _alike(frame.y, first.y)):
+                        raise InputError(f"its grid is not that of {paths[0]}; import it by itself")
+                    filled += _fill(frame.velocity) if options.fill else 0
+                    sound |= bool(np.isfinite(frame.velocity).all(axis=0).any())
+                    writer.append((frame.time or 0) - (first.time or 0), *frame.velocity)
+                    index += 1
+            advance(done / len(paths))
+        if not sound:
+            raise InputError(f"{paths[0]} has no vector that is not masked; check its flags")
+        writer.attributes["filled_vectors"] = filled
+    return list(notes)
+
+
+def _read(path: Path, options: ImportOptions) -> Iterator[Frame]:
+    """Each reader's libraries take a second to import, so only the one needed is."""
+    suffix = path.suffix.lower()
+    if suffix in UNREAD:
+        raise InputError(f"{suffix} files are not read; export it as text, NetCDF or legacy VTK")
+    if options.plane and suffix not in GRIDDED:
+        raise InputError("it is a plane already; leave out --plane")
+    if suffix in GRIDDED:
+        from flow_fields.importers.gridded import read_dataset, read_netcdf
+        from flow_fields.importers.vtk import open_vtk
+
+        if suffix == ".vtk":
+            return read_dataset(open_vtk(path), "VTK", options.plane)
+        return read_netcdf(path, options.plane)
+    if suffix == ".mat":
+        from flow_fields.importers.pivlab import read_pivlab
+
+        return read_pivlab(path)
+    from flow_fields.importers.piv_text import read_piv_table
+    from neuromast_core.tables import read_table
+
+    return iter([read_piv_table(read_table(path), options.columns)])
+
+
+def _in_si(frame: Frame, index: int, options: ImportOptions) -> tuple[Frame, str]:
+    """The frame with rising axes in metres, and what had to be assumed."""
+    length, (speed, assumed) = options.scaling.length(frame), options.scaling.speed(frame)
+    x, y, velocity = frame.x * length, frame.y * length, frame.velocity * speed
+    if options.flip_y:
+        y, velocity[1] = -y, -velocity[1]
+    velocity = velocity[:, y.argsort()][..., x.argsort()]
+    time = options.scaling.time(frame, index)
+    return replace(frame, x=np.sort(x), y=np.sort(y), velocity=velocity, time=time), assumed
+
+
+def _fill(velocity: Floats) -> int:
+    from scipy.ndimage import distance_transform_edt
+
+    masked = ~np.isfinite(velocity).all(axis=0)
+    if masked.all():
+        raise InputError("a frame is wholly masked, so it cannot be filled; leave it out")
+    nearest = distance_transform_edt(masked, return_distances=False, return_indices=True)
+    j, i = np.asarray(nearest, np.intp)
+    velocity[:] = velocity[:, j, i]
+    return int(masked.sum())
+
+
+def _alike(axis: Floats, other: Floats) -> bool:
+    tolerance = UNEVENNESS * (other[1] - other[0])
+    return axis.shape == other.shape and bool(np.abs(axis - other).max() <= tolerance)
+
+
+def _natural(path: Path) -> list[tuple[int, str]]:
+    """A key that puts frame 2 before frame 10."""
+    parts = re.findall(r"([0-9]*)([^0-9]*)", str(path).lower())
+    return [(int(digits or -1), text) for digits, text in parts]
+
+
+def _gaps(paths: Sequence[Path]) -> Iterator[str]:
+    """A note if the files are numbered, and the numbers skip."""
+    numbers = [[number for number, _ in _natural(path)] for path in paths]
+    if len(paths) > 2 and len(set(map(len, numbers))) == 1:
+        steps = np.diff(np.array(numbers, float), axis=0)
+        uneven = (steps != steps[0]).any(axis=1)
+        if uneven.any():
+            name = paths[uneven.argmax() + 1].name
+            yield f"the files are unevenly numbered near {name}; check that none is missing"
+
+
+@contextmanager
+def _blaming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        named = str(error).startswith(str(path))
+        raise InputError(str(error) if named else f"{path}: {error}") from None
