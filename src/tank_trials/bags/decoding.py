@@ -17,9 +17,11 @@ from rosbags.typesys import (
 
 from neuromast_core.errors import InputError
 from tank_trials.bags.channels import SEPARATOR, Channel, installed_channel
+from tank_trials.bags.layout import Layout
 from tank_trials.graph.stamps import SECOND
 
 _STAMPS = (struct.Struct(">iI"), struct.Struct("<iI"))  # by CDR's byte-order flag
+MISFIT = (SerdeError, struct.error, ValueError, AssertionError, IndexError)
 TYPE_NAME = re.compile(r"\w+(/\w+){1,2}", re.ASCII)
 
 
@@ -31,12 +33,18 @@ def leading_stamp(payload: bytes) -> int:
 
 def decoder(channel: Channel) -> Callable[[bytes], Any]:
     """Raises InputError if neither the bag nor this installation defines the type."""
-    deserialize = typestore(channel).deserialize_cdr
+    store = typestore(channel)
+    deserialize = store.deserialize_cdr
 
     def decode(payload: bytes) -> Any:
         try:
             return deserialize(payload, channel.type)
-        except (SerdeError, struct.error, ValueError, AssertionError, IndexError):
+        except MISFIT:
+            pass
+        try:  # rosbags refuses the spare bytes that ROS itself can leave at the end
+            end = Layout(store.fielddefs, channel.type, payload).end
+            return deserialize(payload[:end], channel.type)
+        except MISFIT:
             raise InputError(f"{channel.topic} has a message that is no {channel.type}") from None
 
     return decode

@@ -1,4 +1,4 @@
-"""A recording's hold on its disk: what is written gets there, and a full disk leaves room to end."""
+"""A recording's hold on its disk: what is written gets there, and there is room to finish."""
 
 import errno
 import os

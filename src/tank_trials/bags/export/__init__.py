@@ -1,0 +1,1 @@
+"""A bag as tables: one a topic, with a row a message and a column a value."""

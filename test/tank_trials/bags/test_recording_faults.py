@@ -1,0 +1,168 @@
+"""Recording by real nodes, when they start out of turn, lose messages, die or fill the disk."""
+
+import json
+import shutil
+import signal
+import subprocess
+import time
+from collections import Counter
+from contextlib import contextmanager
+
+import pytest
+from geometry_msgs.msg import TwistStamped
+from rclpy.experimental import EventsExecutor
+from rclpy.node import Node
+from rosgraph_msgs.msg import Clock
+
+from neuromast.msg import RollCall
+from tank_trials.bags.reader import Bag
+from tank_trials.graph.host import hosted
+from tank_trials.graph.network import ros_context
+from tank_trials.graph.plan import plan_nodes
+from tank_trials.graph.stamps import SECOND, from_time
+from tank_trials.graph.wiring import QOS
+from tank_trials.runs import Run
+from trials import COMMAND, environment, in_process, scenario
+
+
+class Onlooker:
+    """Starts a run's nodes as processes, and follows the roll call and the clock for itself."""
+
+    def __init__(self, run, context):
+        self.run, self.processes, self.entries, self.time = run, {}, {}, 0
+        self.plans = {plan.full_name: plan for plan in plan_nodes(run.scenario)}
+        self.node = Node("onlooker", context=context)
+        self.node.create_subscription(RollCall, "/roll_call", self._on_entry, QOS["latched"])
+        self.node.create_subscription(Clock, "/clock", self._on_clock, QOS["reliable"])
+        self.executor = EventsExecutor(context=context)
+        self.executor.add_node(self.node)
+
+    def start(self, names):
+        for name in names:
+            command = self.plans[name].command(self.run.folder)
+            self.processes[name] = subprocess.Popen(command, env=environment())
+        self.wait(lambda: self.entries.keys() >= set(names))
+
+    def wait(self, condition):
+        deadline = time.monotonic() + 90
+        while not condition():
+            assert time.monotonic() < deadline, "timed out"
+            self.executor.spin_once(0.05)
+
+    def stop(self):
+        for process in self.processes.values():
+            process.send_signal(signal.SIGINT)
+        self.wait(lambda: all(p.poll() is not None for p in self.processes.values()))
+
+    def _on_entry(self, entry):
+        self.entries[entry.node] = entry
+
+    def _on_clock(self, message):
+        self.time = from_time(message.clock)
+
+
+@contextmanager
+def watched(folder, duration):
+    run = Run.create(scenario(duration=duration), folder, mode="processes")
+    with ros_context(isolated=False) as context:
+        onlooker = Onlooker(run, context)
+        try:
+            yield onlooker
+        finally:
+            onlooker.executor.shutdown()
+            onlooker.node.destroy_node()
+            for process in onlooker.processes.values():
+                process.kill()
+                process.wait()
+
+
+@pytest.mark.parametrize("late", ["/recorder", "/conductor"])
+def test_a_late_process_costs_no_message_and_no_stamp_is_zero(tmp_path, late):
+    with watched(tmp_path / "run", 1) as trial:
+        trial.start([name for name in trial.plans if name != late])
+        trial.start([late])
+        trial.wait(lambda: trial.processes["/conductor"].poll() is not None)
+        trial.stop()
+        trial.wait(lambda: all(entry.state == RollCall.GONE for entry in trial.entries.values()))
+    published = Counter()
+    for entry in trial.entries.values():
+        published.update(dict(zip(entry.publications, entry.published, strict=True)))
+    bag = Bag(trial.run.bag)
+    records = list(bag.records())
+    assert Counter(channel.topic for channel, _, _ in records) == published
+    assert published["/carl1/pressures"] == 100
+    assert (bag.lost, bag.notices) == ({}, [])
+    assert min(log_time for _, log_time, _ in records) > 0
+
+
+def test_the_order_in_which_nodes_are_made_changes_no_count(tmp_path):
+    counts = []
+    for first in range(len(plan_nodes(scenario()))):
+        run = Run.create(scenario(duration=1), tmp_path / str(first))
+        plans = plan_nodes(run.scenario)
+        with hosted(run, plans[first:] + plans[:first], lock_step=True) as host:
+            host.run(lambda: False)
+        bag = Bag(run.bag)
+        counts.append(Counter(channel.topic for channel, _, _ in bag.records()))
+        assert (bag.lost, bag.notices, counts[-1]["/carl1/imu"]) == ({}, [], 100)
+    assert all(count == counts[0] for count in counts)
+
+
+def test_messages_that_overflow_a_queue_are_counted_as_lost(tmp_path):
+    settings = "replace.navigator=own_nodes:Puppet", "navigator={}"
+    run = Run.create(scenario(*settings), tmp_path / "run")
+    with hosted(run, plan_nodes(run.scenario), lock_step=True) as host:
+        host.run(host.conductor.everyone_ready)
+        (puppet,) = (node for node in host.nodes if node.plan.role == "navigator")
+        for _ in range(QOS["reliable"].depth + 25):
+            puppet.commands.publish(TwistStamped())
+    info = in_process("bag", "info", run.folder)
+    details = info["details"]["/carl1/cmd_vel"]
+    assert details["lost"] >= 25
+    assert details["lost"] + details["messages"] == puppet.commands.published
+    assert info["notices"] == [
+        f"{details['lost']:,} messages of /carl1/cmd_vel were lost in transport"
+    ]
+
+
+def test_losses_are_not_known_for_a_publisher_that_was_killed(tmp_path):
+    with watched(tmp_path / "run", 999) as trial:
+        trial.start(trial.plans)
+        trial.wait(lambda: trial.time > SECOND // 2)
+        trial.processes["/carl1/pitot"].kill()
+        trial.stop()
+    info = in_process("bag", "info", trial.run.folder)
+    assert [info["details"][f"/carl1/{topic}"]["lost"] for topic in ("pitot", "imu")] == [None, 0]
+    assert "not known for /carl1/pitot" in info["notices"][0]
+
+
+def test_a_killed_recorder_leaves_all_but_the_last_second(tmp_path):
+    with watched(tmp_path / "run", 999) as trial:
+        trial.start(trial.plans)
+        trial.wait(lambda: trial.time > 2.4 * SECOND)
+        trial.processes["/recorder"].kill()
+    info = in_process("bag", "info", trial.run.folder)
+    assert info["topics"]["/carl1/imu"] >= 100 * (trial.time / SECOND - 1)
+    assert info["details"]["/carl1/imu"]["lost"] is None
+    assert "never closed" in info["notices"][0]
+
+
+def test_a_full_disk_ends_the_trial_with_every_message_and_a_report(tmp_path):
+    mount = 'mount -t tmpfs -o size=1600k none "$0"'
+    private, disk = ["unshare", "--map-root-user", "--mount", "sh", "-c"], tmp_path / "disk"
+    disk.mkdir()
+    if not shutil.which("unshare") or subprocess.run([*private, mount, disk]).returncode:
+        pytest.skip("a private tmpfs cannot be mounted here")
+    script = f'{mount} && "$@"; code=$?; cp -r "$0/run" "$0/.."; exit $code'
+    command = [*COMMAND, "run", "plume", "--duration", "999", "--out", disk / "run"]
+    done = subprocess.run(
+        [*private, script, disk, *command], capture_output=True, text=True, timeout=200
+    )
+    assert done.returncode == 1, done.stderr
+    assert "No space left on device; make room" in done.stdout
+    run = Run.open(tmp_path / "run")
+    assert run.record()["outcome"] == "failed"
+    assert run.report_file.is_file()
+    notices = json.loads(run.metrics_file.read_text())["notices"]
+    assert notices == ["the recording stopped early: No space left on device"]
+    assert Bag(run.bag).lost == {}
