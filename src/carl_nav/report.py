@@ -10,7 +10,7 @@ from carl_nav.episodes import Scoring, jet_distances
 from carl_nav.navigator import NavigatorSettings
 from carl_nav.scores import Scores, Traces, score, swimming_noise
 from neuromast_core.arrays import Flags
-from tank_trials.analysis.findings import Analysis, Findings, Recording, Table
+from tank_trials.analysis.findings import TRUTH, Analysis, Findings, Recording, Table
 from tank_trials.analysis.proportions import Proportion
 
 LONGEST_GAP = 0.5  # s across which a reading or a position is interpolated
@@ -24,6 +24,7 @@ def examine(recording: Recording) -> Findings:
     steering = recording.robot.nodes["navigator"]
     if not isinstance(steering, NavigatorSettings):  # a replacement with parameters of its own
         steering = NavigatorSettings.model_construct(policy=recording.robot.replace["navigator"])
+    policy = "recorded" if recording.departed else steering.policy
     scores = score(traces, scenario.water.centres, scoring, steering.period)
 
     radius = scoring.radius * scenario.water.nozzle
@@ -31,12 +32,14 @@ def examine(recording: Recording) -> Findings:
     tracked = bool(np.isfinite(traces.position).any())
     by_position = tracked and bool(scenario.water.jets)
     found = entered if by_position else lifted
-    judged = scores.encountered & np.isfinite(scores.closest if by_position else scores.lift)
+    known = np.isfinite(scores.closest if by_position else scores.lift)
+    judged = scores.encountered & known
     success, by_lift = _among(found, judged), _among(lifted, judged)
     duration = float(traces.time[-1] - traces.time[0])
+    watched = duration - float((scores.end - scores.start)[~known].sum())
     noise = swimming_noise(traces)
     metrics: dict[str, Any] = {
-        "policy": steering.policy,
+        "policy": policy,
         "criterion": "position" if by_position else "lift",
         "duration_s": duration,
         "episodes": len(found),
@@ -44,7 +47,7 @@ def examine(recording: Recording) -> Findings:
         "successes": success.hits,
         "success": success.rate,
         "success_interval": success.interval,
-        "finds_per_hour": 3600 * int(found.sum()) / duration if duration else None,
+        "finds_per_hour": 3600 * int(found.sum()) / watched if watched else None,
         "swimming_noise_pa": noise,
     }
     lift_rule = f"a rise of {100 * scoring.lift:g} cm"
@@ -56,6 +59,8 @@ def examine(recording: Recording) -> Findings:
         f"count, having had two pairs differ by {scoring.encounter:g} Pa",
         "Finds an hour": f"{metrics['finds_per_hour'] or 0:.0f}",
     }
+    if not known.all():
+        facts["Not judged"] = f"{(~known).sum()} episodes, in which {metrics['criterion']} was lost"
     rates = {"by lift": by_lift}
     if by_position:
         agreement = _among(lifted == entered, judged)
@@ -82,17 +87,18 @@ def examine(recording: Recording) -> Findings:
     pictures[caption] = partial(figures.sensor_figure, traces, scores, found)
     if success.trials:
         caption = "Success, with Wilson's 95% interval."
-        pictures[caption] = partial(figures.success_figure, rates, steering.policy)
-    headline = f"{steering.policy} policy, success by {metrics['criterion']}: {success}"
-    return Findings(headline, metrics, facts, pictures, [_table(scores, found, traces.time[0])])
+        pictures[caption] = partial(figures.success_figure, rates, policy)
+    headline = f"{policy} policy, success by {metrics['criterion']}: {success}"
+    tables = [_table(scores, found)]
+    return Findings(headline, metrics, facts, pictures, tables, success, metrics["criterion"])
 
 
 def _traces(recording: Recording) -> Traces:
-    contact, truth = recording.series["wall_contact"], recording.series.get("ground_truth")
+    contact, truth = recording.series["wall_contact"], recording.series.get(TRUTH)
     readings = recording.series["pitot"].at(contact.time, LONGEST_GAP)
     unknown = np.full((len(contact.time), 2), np.nan)
     return Traces(
-        time=contact.time,
+        time=contact.time - recording.origin,
         touching=contact.values[:, 0] > 0,
         thrusting=contact.values[:, 1] > 0,
         dynamic_pressure=readings[:, :4],
@@ -109,17 +115,17 @@ def _time_to_all(traces: Traces, recording: Recording, radius: float) -> float |
     inside = jet_distances(traces.position, recording.scenario.water.centres) <= radius
     if not inside.any(axis=0).all():
         return None
-    return float(traces.time[inside.argmax(axis=0).max()] - traces.time[0])
+    return float(traces.time[inside.argmax(axis=0).max()])
 
 
-def _table(scores: Scores, found: Flags, origin: float) -> Table:
+def _table(scores: Scores, found: Flags) -> Table:
     def centimetres(metres: float) -> str:
         return f"{100 * metres:.1f}" if np.isfinite(metres) else "–"
 
     rows = [
         (
             index + 1,
-            f"{scores.start[index] - origin:.1f}",
+            f"{scores.start[index]:.1f}",
             f"{scores.end[index] - scores.start[index]:.1f}",
             "yes" if scores.encountered[index] else "no",
             centimetres(scores.closest[index]),
@@ -136,7 +142,8 @@ ANALYSIS = Analysis(
     columns={
         "wall_contact": lambda m: (m.touching, m.thrusting),
         "pitot": lambda m: (*m.dynamic_pressure.tolist(), m.depth),
-        "ground_truth": lambda m: (m.pose.pose.position.x, m.pose.pose.position.y),
+        TRUTH: lambda m: (m.pose.pose.position.x, m.pose.pose.position.y),
     },
     examine=examine,
+    contact_topic="wall_contact",
 )

@@ -34,7 +34,7 @@ class Scores:
     lift: Floats
     """m, the greatest rise."""
     closest: Floats
-    """m from the nearest jet; NaN where position is not known."""
+    """m from the nearest jet; NaN unless position is known throughout."""
 
 
 def score(traces: Traces, centres: Floats, scoring: Scoring, period: float) -> Scores:
@@ -43,12 +43,13 @@ def score(traces: Traces, centres: Floats, scoring: Scoring, period: float) -> S
     decisions = np.diff((traces.time - traces.time[0] + 1e-4) // period, prepend=-1) > 0
     contrasts = np.where(decisions, contrast(traces.dynamic_pressure), 0)
     distance = jet_distances(traces.position, centres).min(axis=1, initial=np.inf)
+    untracked = episodes.highest(~np.isfinite(distance) * 1.0) > 0
     return Scores(
         start=traces.time[episodes.first - 1],
         end=traces.time[episodes.last],
         encountered=episodes.highest(contrasts) > scoring.encounter,
         lift=episodes.highest(rise(traces)),
-        closest=episodes.lowest(np.where(np.isfinite(distance), distance, np.nan)),
+        closest=np.where(untracked, np.nan, episodes.lowest(distance)),
     )
 
 

@@ -10,18 +10,18 @@ from tank_trials.graph.system import Role, System, Topic
 # fmt: off
 TOPICS = (
     Topic("pressures", "neuromast/msg/PitotPressures", "plant", 100, "sensor",
-          "Eight absolute pressures, raw."),
+          "Eight absolute pressures, raw.", needed=True),
     Topic("imu", "sensor_msgs/msg/Imu", "plant", 100, "sensor",
           "Rates and specific force, without orientation."),
     Topic("wall_contact", "neuromast/msg/WallContact", "plant", 10, "sensor",
-          "Whether it is at a wall, and whether its motors ran."),
+          "Whether it is at a wall, and whether its motors ran.", needed=True),
     Topic("ground_truth", "nav_msgs/msg/Odometry", "plant", 10, "truth",
           "The true pose in the tank, for scoring only."),
-    Topic("pitot", "neuromast/msg/PitotReading", "pitot", 10, "output",
+    Topic("pitot", "neuromast/msg/PitotReading", "pitot", 10, "estimate",
           "Tared and averaged ΔP, flow speed and depth."),
-    Topic("cmd_vel", "geometry_msgs/msg/TwistStamped", "navigator", 10, "output",
+    Topic("cmd_vel", "geometry_msgs/msg/TwistStamped", "navigator", 10, "command",
           "The velocity wanted, in the body frame."),
-    Topic("drive", "neuromast/msg/GuardedTwist", "guard", 10, "output",
+    Topic("drive", "neuromast/msg/GuardedTwist", "guard", 10, "command",
           "The velocity allowed, while armed."),
     GUARD_STATE,
 )
@@ -40,5 +40,6 @@ SYSTEM = System(
     analysis="carl_nav.report:ANALYSIS",
     scoring=Scoring,
     policy_key="navigator.policy",
+    incidental=("plant.release",),
     prepare="carl_nav.sim.release:place_robots",
 )

@@ -6,8 +6,10 @@ import typer
 
 import carl_nav.cli
 import flow_fields.cli
+import tank_trials.analysis.cli
 import tank_trials.bags.cli
 import tank_trials.cli
+import tank_trials.tracking.cli
 from neuromast_core.errors import InputError
 
 app = typer.Typer(
@@ -19,7 +21,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(tank_trials.cli.app)
+app.add_typer(tank_trials.analysis.cli.app)
 app.add_typer(tank_trials.bags.cli.app, name="bag")
+app.add_typer(tank_trials.tracking.cli.app, name="track")
 app.add_typer(flow_fields.cli.app, name="flow")
 app.add_typer(carl_nav.cli.app, name="plume")
 

@@ -1,13 +1,24 @@
 """Commands that run trials."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from neuromast_core.terminal import JsonOption, SetOption, progress, show
 
+if TYPE_CHECKING:
+    from tank_trials.graph.scenario import Scenario
+
 app = typer.Typer()
+
+OutOption = Annotated[Path | None, typer.Option(help="A new folder for the run.")]
+RealtimeOption = Annotated[
+    bool, typer.Option("--realtime", help="Keep to the wall clock, in view of ROS tools.")
+]
+ProcessesOption = Annotated[
+    bool, typer.Option("--processes", help="Real time, with a process a node.")
+]
 
 EXIT_CODES = {"completed": 0, "failed": 1, "interrupted": 130}
 
@@ -21,13 +32,9 @@ def run(
     seed: Annotated[int | None, typer.Option(help="Fixes all that is random.")] = None,
     duration: Annotated[float | None, typer.Option(help="Seconds.")] = None,
     settings: SetOption = None,
-    out: Annotated[Path | None, typer.Option(help="A new folder for the run.")] = None,
-    realtime: Annotated[
-        bool, typer.Option("--realtime", help="Keep to the wall clock, in view of ROS tools.")
-    ] = False,
-    processes: Annotated[
-        bool, typer.Option("--processes", help="Real time, with a process a node.")
-    ] = False,
+    out: OutOption = None,
+    realtime: RealtimeOption = False,
+    processes: ProcessesOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Run a scenario's ROS nodes, record them, and write a report."""
@@ -38,11 +45,43 @@ def run(
         scenario, Overrides(backend, policy, robots, seed, duration, settings or ())
     )
 
+    _perform(loaded, out, realtime, processes, as_json)
+
+
+@app.command(epilog="Example: neuromast replay runs/tuesday --set pitot.coefficient_squared=0.32")
+def replay(
+    recording: Annotated[Path, typer.Argument(help="A run, a bag folder or a storage file.")],
+    settings: SetOption = None,
+    remap: Annotated[
+        list[str] | None,
+        typer.Option(metavar="OLD:=NEW", help="Rename a topic or namespace; may be repeated."),
+    ] = None,
+    scenario: Annotated[
+        str | None, typer.Option(help="Gives the nodes; the run's own, or plume for a bag.")
+    ] = None,
+    out: OutOption = None,
+    realtime: RealtimeOption = False,
+    processes: ProcessesOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Feed recorded sensors to the nodes, and compare their outputs with the recorded ones."""
+    from tank_trials.replay.lineage import replay_scenario
+
+    loaded = replay_scenario(recording, settings or (), remap or (), scenario)
+    _perform(loaded, out, realtime, processes, as_json)
+
+
+def _perform(
+    scenario: "Scenario", out: Path | None, realtime: bool, processes: bool, as_json: bool
+) -> None:
     from tank_trials.trial import Mode, run_trial
 
     mode: Mode = "processes" if processes else "realtime" if realtime else "lock-step"
-    with progress(loaded.name) as advance:
-        result = run_trial(loaded, out, mode, advance)
+    with progress(scenario.name) as advance:
+        result = run_trial(scenario, out, mode, advance)
     fields = {"run": str(result.run.folder), "outcome": result.outcome, "metrics": result.metrics}
+    if scenario.replay:
+        replay = result.run.record().get("replay", {})
+        fields |= {key: replay.get(key) for key in ("identical", "differences")}
     show(fields, result.text, as_json=as_json)
     raise typer.Exit(EXIT_CODES[result.outcome])

@@ -58,6 +58,19 @@ class Run:
         run.record()
         return run
 
+    @classmethod
+    def around(cls, recording: Path) -> Self | None:
+        """The run that is this folder, or that holds this bag or storage file."""
+        path = recording.resolve()
+        for folder in (path, *(bag.parent for bag in (path, path.parent) if bag.name == "bag")):
+            if (folder / "run.json").is_file():
+                return cls.open(folder)
+        return None
+
+    @property
+    def tracks(self) -> Path:
+        return self.folder / "tracks"
+
     @property
     def bag(self) -> Path:
         return self.folder / "bag"

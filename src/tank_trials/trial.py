@@ -14,6 +14,8 @@ from tank_trials.graph.plan import plan_nodes
 from tank_trials.graph.scenario import Scenario
 from tank_trials.graph.signals import stop_requests
 from tank_trials.graph.supervisor import supervise
+from tank_trials.replay.lineage import note_comparison
+from tank_trials.replay.source import Source
 from tank_trials.runs import Run, refuse_existing
 
 Mode = Literal["lock-step", "realtime", "processes", "launch"]
@@ -48,6 +50,8 @@ def begin(scenario: Scenario, out: Path | None, mode: Mode) -> Run:
             f"{nodes} nodes are more than the {MAX_PROCESSES} processes that can find "
             "each other; use fewer robots, or `neuromast run --realtime`"
         )
+    if scenario.replay:
+        Source(scenario).check()
     if mode != "lock-step":
         refuse_if_names_are_taken(scenario)
     return Run.create(scenario, out, mode=mode)
@@ -76,6 +80,8 @@ def conclude(run: Run, failure: str | None) -> Result:
     lines = [] if outcome == "completed" else [f"Trial {outcome}. {failure or ''}".strip()]
     if not run.bag.exists():
         return Result(run, outcome, failure, {}, "\n".join([*lines, "Nothing was recorded."]))
+    if run.scenario.replay:
+        note_comparison(run)
     report = write_report(run)
     text = "\n".join([*lines, *report.headlines, f"Report: {run.report_file}"])
     return Result(run, outcome, failure, report.metrics, text)

@@ -1,11 +1,16 @@
 """Running trials from tests, and reading what they recorded."""
 
+import json
 import os
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from pathlib import Path
 
+from typer.testing import CliRunner
+
+from neuromast_cli.main import app
 from tank_trials.bags.decoding import decoder
 from tank_trials.bags.reader import Bag
 from tank_trials.graph.loading import load_scenario
@@ -54,8 +59,26 @@ def neuromast(*arguments, **options):
     )
 
 
+def in_process(*arguments):
+    """A command's JSON, without the cost of a new process. Its errors are raised."""
+    result = CliRunner().invoke(app, [*map(str, arguments), "--json"], catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return json.loads(result.stdout)
+
+
 def messages(folder, topic):
     return [decoder(c)(payload) for c, _, payload in Bag(Path(folder) / "bag").records([topic])]
+
+
+def contents(folder):
+    """Every message by topic, less the token, which is random by design."""
+    topics = defaultdict(list)
+    for channel, _, payload in Bag(Path(folder) / "bag").records():
+        message = decoder(channel)(payload)
+        if hasattr(message, "token"):
+            message.token = 0
+        topics[channel.topic].append(repr(message))
+    return topics
 
 
 def seconds(message):

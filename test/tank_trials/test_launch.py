@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from trials import environment, messages, processes_of
+from trials import environment, messages, processes_of, run_scenario
 
 pytest.importorskip("launch_ros")
 
@@ -40,3 +40,10 @@ def test_bad_input_starts_nothing(tmp_path):
     assert done.returncode != 0
     assert "did you mean 'gradient'" in done.stdout + done.stderr
     assert not (tmp_path / "run").exists()
+
+
+def test_launch_replays_a_run_identically(tmp_path):
+    original = run_scenario(tmp_path / "run", "guard.timeout=5", duration=3).run
+    done = launch("replay.launch.py", f"bag:={original.folder}", f"out:={tmp_path}/replay")
+    assert done.returncode == 0, done.stdout
+    assert "identical to the recorded ones" in done.stdout

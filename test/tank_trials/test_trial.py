@@ -3,7 +3,6 @@
 import json
 import os
 import signal
-from collections import defaultdict
 
 import pytest
 from nav_msgs.msg import Odometry
@@ -12,10 +11,9 @@ from rclpy.node import Node
 from rclpy.parameter_client import AsyncParameterClient
 
 from neuromast.msg import GuardState
-from tank_trials.bags.decoding import decoder
-from tank_trials.bags.reader import Bag
 from tank_trials.graph.network import ros_context
 from trials import (
+    contents,
     messages,
     neuromast,
     processes_of,
@@ -28,17 +26,6 @@ from trials import (
 )
 
 MODES = {"lock-step": [], "realtime": ["--realtime"], "processes": ["--processes"]}
-
-
-def contents(folder):
-    """Every message by topic, less the token, which is random by design."""
-    topics = defaultdict(list)
-    for channel, _, payload in Bag(folder / "bag").records():
-        message = decoder(channel)(payload)
-        if hasattr(message, "token"):
-            message.token = 0
-        topics[channel.topic].append(repr(message))
-    return topics
 
 
 def assert_ended_cleanly(folder, outcome):

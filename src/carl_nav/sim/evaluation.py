@@ -34,10 +34,9 @@ class Evaluation:
     """s, of each trial, until every jet had been entered; its duration if one never was."""
 
     def __add__(self, other: "Evaluation") -> "Evaluation":
-        ours, theirs = self.success, other.success
         return Evaluation(
             self.episodes + other.episodes,
-            Proportion(ours.hits + theirs.hits, ours.trials + theirs.trials),
+            self.success + other.success,
             self.finds + other.finds,
             self.hours + other.hours,
             np.concatenate([self.times_to_all, other.times_to_all]),

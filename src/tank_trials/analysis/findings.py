@@ -7,10 +7,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from neuromast_core.arrays import Floats
+from tank_trials.analysis.proportions import Proportion
 from tank_trials.graph.scenario import Robot, Scenario
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+TRUTH = "ground_truth"
+"""The topic whose first two columns are x and y in the tank. A video track takes its place."""
 
 Columns = Callable[[Any], Sequence[float]]
 """The numbers that an analysis needs of one message."""
@@ -41,10 +45,20 @@ class Recording:
     name: str
     series: Mapping[str, Series]
     """By relative topic; a topic with no messages is absent."""
+    departed: bool = False
+    """In a replay: the commands differ from those that made this path, or were not recorded."""
+    track_origin: str | None = None
+    """Where its ground truth came from, if that is a video."""
 
     @property
     def robot(self) -> Robot:
         return self.scenario.robots[self.name]
+
+    @property
+    def origin(self) -> float:
+        """s, the stamp that reports call time zero: the whole second in which recording began."""
+        measured = (series for topic, series in self.series.items() if topic != TRUTH)
+        return float(np.floor(min((series.time[0] for series in measured), default=0)))
 
 
 @dataclass(frozen=True)
@@ -62,6 +76,10 @@ class Findings:
     figures: Mapping[str, Callable[[], "Figure"]] = field(default_factory=dict)
     """By caption; drawn only if a page is made."""
     tables: Sequence[Table] = ()
+    success: Proportion | None = None
+    """What `neuromast compare` pools."""
+    criterion: str = ""
+    """How success was judged; runs that were judged differently are never pooled."""
 
 
 @dataclass(frozen=True)
@@ -69,3 +87,5 @@ class Analysis:
     columns: Mapping[str, Columns]
     """By relative topic."""
     examine: Callable[[Recording], Findings]
+    contact_topic: str | None = None
+    """Whose first column is 1 while the robot is at a wall, by which a video is synchronised."""

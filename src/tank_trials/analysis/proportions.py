@@ -11,6 +11,9 @@ class Proportion:
     hits: int
     trials: int
 
+    def __add__(self, other: "Proportion") -> "Proportion":
+        return Proportion(self.hits + other.hits, self.trials + other.trials)
+
     @property
     def rate(self) -> float | None:
         return self.hits / self.trials if self.trials else None

@@ -44,9 +44,12 @@ class Conductor(TrialNode[Any]):
     def advance(self, step: int) -> None:
         """Move time on by `step` ns, to the end of the trial at most."""
         self.elapsed = min(self.elapsed + step, self._duration)
+        self.publish_clock(self.elapsed)
+
+    def publish_clock(self, stamp: int) -> None:
         if self._clock_output:
             message = Clock()
-            set_time(message.clock, self.elapsed)
+            set_time(message.clock, stamp)
             self._clock_output.publish(message)
 
     def finish(self) -> None:
@@ -58,7 +61,7 @@ class Conductor(TrialNode[Any]):
             return
         now = time.monotonic()
         self._began = self._began or now
-        if self.elapsed < self._duration:
+        if self.fraction_done < 1:
             step = nanoseconds(LIVE_STEP)
             due = (nanoseconds(now - self._began) - self.elapsed) // step * step + step
             # Simulated time makes up for a stall gradually, so that no timeout trips on the jump.

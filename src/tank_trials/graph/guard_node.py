@@ -43,6 +43,7 @@ class GuardNode(TrialNode[Settings]):
         self._moving = False
         self._begun = False
         self._fault = ""
+        self._vetted: set[str] = set()
         self._drive = self.output(self.output_topic)
         self._announcements = self.output(GUARD_STATE.name)
         self._health = Health(self)
@@ -150,10 +151,14 @@ class GuardNode(TrialNode[Settings]):
     def _intrusion(self) -> str | None:
         """Names a publisher on the guard's topics that the scenario does not."""
         for topic in map(self.full_topic, (self.command_topic, self.output_topic)):
+            if topic in self._vetted and self.count_publishers(topic) == 1:
+                continue  # counting is much quicker than naming
+            self._vetted.discard(topic)
             names = list(map(endpoint_node, self.get_publishers_info_by_topic(topic)))
             rightful = f"/{self.plan.robots[0]}/{self.topics[topic].publisher}"
             if rightful in names:
                 names.remove(rightful)
             if names:
                 return f"{names[0]} publishes on {topic}, and the scenario does not name it"
+            self._vetted.add(topic)
         return None

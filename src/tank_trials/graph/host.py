@@ -66,14 +66,11 @@ class Host:
 
     def settle(self) -> None:
         """In lock-step, deliver every message under way, and all that those give rise to."""
-        ledger, spin_once = self.trial.ledger, self.executor.spin_once
-        deadline = time.monotonic() + DELIVERY_TIMEOUT
-        while ledger.under_way > 0:
-            before = ledger.under_way
-            spin_once(SPIN_TIMEOUT)
-            if ledger.under_way != before:
-                deadline = time.monotonic() + DELIVERY_TIMEOUT
-            elif time.monotonic() > deadline:
+        ledger, stalls = self.trial.ledger, 0
+        while (before := ledger.under_way) > 0:
+            self.executor.spin_until_future_complete(ledger.settled(), timeout_sec=DELIVERY_TIMEOUT)
+            stalls += ledger.under_way == before
+            if stalls > 2:
                 raise TimeoutError(f"{ledger.under_way} messages were never delivered")
 
     def _linger(self) -> None:

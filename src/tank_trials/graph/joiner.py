@@ -42,19 +42,24 @@ class Joiner:
             source.elapsed += stamp - source.stamp
         source.stamp = stamp
         source.waiting.append((source.lap, stamp, source.elapsed, message))
+        if len(source.waiting) > 1 and source.elapsed - source.waiting[0][2] <= PATIENCE:
+            return  # this input was already waiting for another, so nothing has changed
         while self._release_earliest():
             pass
 
     def _release_earliest(self) -> bool:
-        waiting = [source for source in self._inputs if source.waiting]
-        if not waiting:
+        source, earliest, overdue = None, None, False
+        for candidate in self._inputs:
+            if candidate.waiting:
+                head = candidate.waiting[0]
+                overdue = overdue or candidate.elapsed - head[2] > PATIENCE
+                if earliest is None or head[:2] < earliest:
+                    source, earliest = candidate, head[:2]
+        if source is None or earliest is None:
             return False
-        source = min(waiting, key=lambda candidate: candidate.waiting[0][:2])
-        lap, stamp, _, message = source.waiting[0]
-        complete = all((other.lap, other.stamp) >= (lap, stamp) for other in self._inputs)
-        if not complete and all(s.elapsed - s.waiting[0][2] <= PATIENCE for s in waiting):
+        if not overdue and min([(each.lap, each.stamp) for each in self._inputs]) < earliest:
             return False
-        source.waiting.popleft()
+        lap, _, _, message = source.waiting.popleft()
         if lap > self._lap:
             self._begin_lap(lap)
         source.handler(message)

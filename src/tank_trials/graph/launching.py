@@ -1,17 +1,30 @@
 """A trial as launch_ros actions. This is the only module that needs a ROS installation."""
 
 import shlex
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from launch.actions import EmitEvent, LogInfo
+from launch.actions import DeclareLaunchArgument, EmitEvent, LogInfo
 from launch.events import Shutdown
 from launch_ros.actions import Node
 
 from tank_trials.graph.plan import plan_nodes
+from tank_trials.graph.scenario import Scenario
 from tank_trials.graph.supervisor import GRACE, failure_among
-from tank_trials.runs import Run
-from tank_trials.trial import conclude
+from tank_trials.trial import begin, conclude
+
+ALWAYS = {"set": "KEY=VALUE settings, separated by spaces", "out": "A new folder for the run"}
+
+
+def arguments(required: Mapping[str, str], optional: Mapping[str, str]) -> list[Any]:
+    """Launch arguments from their descriptions, with those that every launch file has."""
+    return [
+        DeclareLaunchArgument(
+            name, default_value=None if name in required else "", description=text
+        )
+        for name, text in {**required, **optional, **ALWAYS}.items()
+    ]
 
 
 def given(context: Any, name: str) -> str | None:
@@ -19,17 +32,14 @@ def given(context: Any, name: str) -> str | None:
     return context.launch_configurations[name] or None
 
 
-def given_settings(context: Any) -> list[str]:
-    return shlex.split(given(context, "set") or "")
+def given_list(context: Any, name: str) -> list[str]:
+    return shlex.split(given(context, name) or "")
 
 
-def given_path(context: Any, name: str) -> Path | None:
-    text = given(context, name)
-    return Path(text).expanduser() if text else None
-
-
-def node_actions(run: Run) -> list[Any]:
+def trial_actions(scenario: Scenario, context: Any) -> list[Any]:
     """The first node to exit ends the others, and after the last the report is written."""
+    out = given(context, "out")
+    run = begin(scenario, Path(out).expanduser() if out else None, "launch")
     plans = plan_nodes(run.scenario)
     exit_codes: dict[str, int] = {}
 
@@ -45,11 +55,11 @@ def node_actions(run: Run) -> list[Any]:
 
     actions = []
     for plan in plans:
-        executable, *arguments = plan.command(run.folder)
+        executable, *words = plan.command(run.folder)
         actions.append(
             Node(
                 executable=executable,
-                arguments=arguments,
+                arguments=words,
                 name=plan.name,
                 namespace=plan.namespace,
                 exec_name=plan.full_name[1:].replace("/", "."),

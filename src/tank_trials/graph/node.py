@@ -113,9 +113,9 @@ class TrialNode(Node, Generic[Settings]):  # type: ignore[misc]
         name, ledger = self.full_topic(topic), self.trial.ledger
 
         def deliver(message: Any) -> None:
-            ledger.under_way -= 1
             if not self.closed or self.lingering():
                 handler(message)
+            ledger.delivered()
 
         row = self.topics[name]
         self.create_subscription(message_class(row), name, deliver, QOS[row.qos], raw=raw)
@@ -160,13 +160,8 @@ class TrialNode(Node, Generic[Settings]):  # type: ignore[misc]
 
     def call(self, client: Any, request: Any) -> None:
         """Call a service of the trial without waiting; lock-step waits for it instead."""
-        ledger = self.trial.ledger
-
-        def done(_: Any) -> None:
-            ledger.under_way -= 1
-
-        ledger.under_way += 1
-        client.call_async(request).add_done_callback(done)
+        self.trial.ledger.under_way += 1
+        client.call_async(request).add_done_callback(lambda _: self.trial.ledger.delivered())
 
     def full_topic(self, topic: str) -> str:
         name = topic if topic.startswith("/") else f"/{self.plan.robots[0]}/{topic}"

@@ -1,6 +1,6 @@
 """Changes to a scenario from the command line, made before it is checked."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
 from typing import Any
@@ -25,14 +25,17 @@ class Overrides:
     settings: Sequence[str] = ()
     """Each `KEY=VALUE`. A key is a dotted path from the top of the file, or `ROLE.PARAMETER`
     for every robot with that role, or `ROBOT.ROLE.PARAMETER` for one."""
+    replay: Mapping[str, object] | None = None
 
     def apply(self, document: Document) -> None:
         if self.robots is not None:
             _resize_fleet(document, self.robots)
-        for key, value in (("seed", self.seed), ("duration", self.duration)):
-            if value is not None:
+        for key in ("seed", "duration", "replay"):
+            if (value := getattr(self, key)) is not None:
                 document[key] = value
         systems = _systems(document)
+        if self.backend not in (None, "replay"):
+            document.pop("replay", None)
         if self.backend is not None:
             for name in systems:
                 _assign(document, ["robots", name, "backend"], self.backend)

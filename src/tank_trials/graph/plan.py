@@ -37,7 +37,8 @@ class NodePlan:
 
 
 def plan_nodes(scenario: Scenario) -> list[NodePlan]:
-    nodes = [NodePlan("conductor", "/", "tank_trials.graph.conductor:Conductor", "conductor")]
+    conductor = "replay.player:Player" if scenario.replay else "graph.conductor:Conductor"
+    nodes = [NodePlan("conductor", "/", f"tank_trials.{conductor}", "conductor")]
     shared: dict[tuple[str, str, str], list[str]] = {}
     for name, robot in scenario.robots.items():
         for role in robot.roles:

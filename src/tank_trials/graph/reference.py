@@ -27,7 +27,7 @@ def reference() -> str:
     ]
     for name in sorted(entry_points(group=ENTRY_POINT_GROUP).names):
         system = find_system(name)
-        backends = ", ".join(f"`{backend}`" for backend in system.backends)
+        backends = ", ".join(f"`{backend}`" for backend in (*system.backends, "replay"))
         parts += [f"## System `{name}`", f"Backends: {backends}.", _topics(system.topics)]
         for role in system.roles:
             parts += [f"### {name}: nodes.{role.name}", _parameters(role.parameters)]

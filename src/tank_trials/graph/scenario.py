@@ -1,7 +1,7 @@
 """What a scenario holds."""
 
 import re
-from typing import Any
+from typing import Any, Self
 
 from pydantic import (
     Field,
@@ -9,6 +9,7 @@ from pydantic import (
     ValidationInfo,
     create_model,
     field_validator,
+    model_validator,
 )
 
 from neuromast_core.errors import InputError, unknown
@@ -53,7 +54,7 @@ class Robot(Parameters):
     @classmethod
     def _known_backend(cls, backend: str, info: ValidationInfo) -> str:
         if "system" in info.data:
-            backends = find_system(info.data["system"]).backends
+            backends = (*find_system(info.data["system"]).backends, "replay")
             if backend not in backends:
                 raise unknown("backend", backend, backends)
         return backend
@@ -94,6 +95,13 @@ class Robot(Parameters):
         return find_system(info.data["system"]).scoring.model_validate(scoring)
 
 
+class Playback(Parameters):
+    bag: str
+    """Absolute path of the recording."""
+    remap: dict[str, str] = Field({})
+    """New names for its topics or namespaces."""
+
+
 class Scenario(Parameters):
     version: int = SCENARIO_VERSION
     """Of this file's format."""
@@ -106,6 +114,8 @@ class Scenario(Parameters):
     water: Water = Water()
     robots: dict[str, Robot] = Field(min_length=1, max_length=MAX_ROBOTS)
     """By name, which is also the ROS namespace."""
+    replay: Playback | None = None
+    """The recording that feeds the `replay` backend; `neuromast replay` sets it."""
 
     @field_validator("robots")
     @classmethod
@@ -117,6 +127,15 @@ class Scenario(Parameters):
                     "digits and underscores"
                 )
         return robots
+
+    @model_validator(mode="after")
+    def _replay_is_whole(self) -> Self:
+        if any((robot.backend == "replay") != bool(self.replay) for robot in self.robots.values()):
+            raise InputError(
+                "the replay backend is for every robot at once, and needs a recording; "
+                "use `neuromast replay RUN_OR_BAG` or replay.launch.py"
+            )
+        return self
 
     @property
     def simulated(self) -> bool:

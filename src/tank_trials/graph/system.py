@@ -21,10 +21,12 @@ class Topic:
     """The role that publishes it."""
     rate: float | None
     """Hz, or None for a topic of events."""
-    kind: Literal["sensor", "truth", "output", "status"]
-    """Sensors and truth come from the backend; outputs are computed from sensors alone."""
+    kind: Literal["sensor", "truth", "estimate", "command", "status"]
+    """Sensors and truth come from the backend; estimates and commands from sensors alone."""
     meaning: str
     qos: Literal["reliable", "latched"] = "reliable"
+    needed: bool = False
+    """Whether a bag must hold this sensor to be replayed."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class System:
     topics: tuple[Topic, ...]
     roles: tuple[Role, ...]
     backends: tuple[str, ...]
+    """Beside `replay`, which every system has."""
     step: float
     """s, the period of its quickest feedback loop; lock-step advances by no more than this."""
     analysis: str
@@ -54,6 +57,8 @@ class System:
     """What its analysis can be asked, such as a threshold of success."""
     policy_key: str | None = None
     """The `role.parameter` that `--policy` sets."""
+    incidental: tuple[str, ...] = ()
+    """Each `role.parameter` that differs from trial to trial, without making them unlike."""
     prepare: str | None = None
     """Import path of a function (scenario, robot names) → scenario, which checks these robots
     against their water and draws what the scenario leaves to chance."""

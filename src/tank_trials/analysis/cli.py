@@ -1,0 +1,109 @@
+"""Commands that ask questions of finished runs."""
+
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from neuromast_core.errors import InputError
+from neuromast_core.terminal import JsonOption, SetOption, progress, show
+
+app = typer.Typer()
+
+RunArgument = Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder.")]
+
+
+class FigureFormat(StrEnum):
+    PDF = "pdf"
+    SVG = "svg"
+    PNG = "png"
+
+
+@app.command(epilog="Example: neuromast report runs/tuesday --set scoring.radius=1.5")
+def report(folder: RunArgument, settings: SetOption = None, as_json: JsonOption = False) -> None:
+    """Rebuild a run's metrics and report from its bag."""
+    from tank_trials.analysis.report import write_report
+    from tank_trials.runs import Run
+
+    run = Run.open(folder)
+    result = write_report(run, settings or ())
+    fields = {"run": str(run.folder), "report": str(run.report_file), "metrics": result.metrics}
+    show(fields, "\n".join([*result.headlines, f"Report: {run.report_file}"]), as_json=as_json)
+
+
+@app.command(epilog="Example: neuromast compare runs/* --out figure-2 --format svg")
+def compare(
+    folders: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Runs' folders.")],
+    settings: SetOption = None,
+    ignore: Annotated[
+        list[str] | None, typer.Option(metavar="KEY", help="Pool runs that differ in this.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="A new folder for the figure and its table.")
+    ] = None,
+    figure_format: Annotated[
+        FigureFormat, typer.Option("--format", case_sensitive=False, help="Of the figure.")
+    ] = FigureFormat.PDF,
+    as_json: JsonOption = False,
+) -> None:
+    """Group runs by the settings that differ, and pool the episodes of each group."""
+    from tank_trials.analysis.comparison_files import summary, write_figure, write_table
+    from tank_trials.analysis.pooling import pool
+    from tank_trials.runs import Run, refuse_existing
+
+    refuse_existing(out)
+    runs = [Run.open(folder) for folder in folders]
+    with progress("scoring") as advance:
+        pooled = pool(runs, settings or (), ignore or (), advance)
+    lines = [f"{g.label}: {g.success}, from {len(g.members)} pooled" for g in pooled.groups]
+    lines += [f"Left out {name}: {reason}" for name, reason in pooled.left_out.items()]
+    lines += [f"Warning: {notice}" for notice in pooled.notices]
+    files = [out / f"success.{figure_format}", out / "success.csv"] if out else []
+    if out:
+        out.mkdir(parents=True)
+        write_figure(pooled.groups, files[0])
+        write_table(pooled.groups, files[1])
+    lines.append(f"Wrote {files[0]} and {files[1]}" if files else "Add --out DIR for a figure.")
+    fields = {
+        "groups": [{"settings": group.settings} | summary(group) for group in pooled.groups],
+        "left_out": pooled.left_out,
+        "notices": pooled.notices,
+        "files": list(map(str, files)),
+    }
+    show(fields, "\n".join(lines), as_json=as_json)
+
+
+@app.command(epilog='Example: neuromast note runs/tuesday "battery changed at 40 min"')
+def note(
+    folder: RunArgument,
+    text: Annotated[str, typer.Argument(help="What to remember.")],
+    as_json: JsonOption = False,
+) -> None:
+    """Add a note to a run. Its report shows it when next rebuilt."""
+    from tank_trials.runs import Run
+
+    run = Run.open(folder)
+    time = datetime.now().astimezone().isoformat(timespec="seconds")
+    notes = [*run.record().get("notes", ()), {"time": time, "text": text}]
+    run.update(notes=notes)
+    show({"run": str(run.folder), "notes": notes}, f"Noted in {run.folder}", as_json=as_json)
+
+
+@app.command(epilog='Example: neuromast exclude runs/tuesday "a thruster was off"')
+def exclude(
+    folder: RunArgument,
+    reason: Annotated[str, typer.Argument(help="Why; comparisons print it.")] = "",
+    undo: Annotated[bool, typer.Option("--undo", help="Count the run again.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Leave a run out of comparisons. Nothing is deleted."""
+    from tank_trials.runs import Run
+
+    if undo == bool(reason.strip()):
+        raise InputError("give either a reason for excluding the run, or --undo")
+    run = Run.open(folder)
+    run.update(excluded=None if undo else reason)
+    text = f"{run.folder} is {'counted again' if undo else 'excluded'}"
+    show({"run": str(run.folder), "excluded": None if undo else reason}, text, as_json=as_json)

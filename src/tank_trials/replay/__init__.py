@@ -1,0 +1,1 @@
+"""Feeding a recording to the real nodes, and comparing what they make of it."""

@@ -1,0 +1,143 @@
+"""A recording as the input of a replay: renamed, checked, and put in stamp order."""
+
+from bisect import bisect_left
+from collections.abc import Collection, Iterator
+from itertools import accumulate, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from neuromast_core.errors import InputError
+from tank_trials.bags.channels import Channel, installed_channel
+from tank_trials.bags.decoding import leading_stamp
+from tank_trials.bags.reader import Bag
+from tank_trials.graph.guard import GUARD_STATE
+from tank_trials.graph.plan import plan_topics
+from tank_trials.graph.scenario import Scenario
+from tank_trials.graph.stamps import SECOND
+
+BLOCK = 5000  # messages sorted at a time
+JUMP = SECOND  # a stamp this far behind the last is a new start, and a nearer one is only late
+
+
+class Input(NamedTuple):
+    """Sorts in the order of replay. Ties go by the topic table, and then by the bag."""
+
+    lap: int
+    """How often time has jumped back."""
+    stamp: int
+    rank: int
+    number: int
+    topic: str
+    payload: bytes
+
+
+class Source:
+    def __init__(self, scenario: Scenario) -> None:
+        assert scenario.replay
+        self.bag = Bag(Path(scenario.replay.bag))
+        self._remap = scenario.replay.remap
+        self._table = plan_topics(scenario)
+        measured = [name for name, row in self._table.items() if row.kind in ("sensor", "truth")]
+        # Arming comes last, since at one stamp it follows the command that the sensors gave.
+        arming = [name for name, row in self._table.items() if row == GUARD_STATE]
+        self._ranks = {name: rank for rank, name in enumerate(measured + arming)}
+        self.measured = measured
+        self.total = 0
+        """Messages to replay, once `in_order` has been called."""
+
+    def records(self, topics: Collection[str]) -> Iterator[tuple[str, Channel, bytes]]:
+        """Those of the scenario's `topics`, under their new names, in the bag's own order."""
+        candidates = {old for topic in topics for old in self._old_names(topic)}
+        names: dict[Channel, str] = {}
+        for channel, _, payload in self.bag.records(candidates):
+            if channel not in names:
+                names[channel] = self._new_name(channel.topic)
+                self._check_type(channel, names[channel])
+            yield names[channel], channel, payload
+
+    def check(self) -> None:
+        """Refuse a bag that lacks a needed topic, reading no more of it than that takes."""
+        needed = [name for name in self.measured if self._table[name].needed]
+        stamps: dict[str, set[int]] = {name: set() for name in needed}
+        for entry in self._inputs():
+            if entry.topic in stamps and len(stamps[entry.topic]) < 2:
+                stamps[entry.topic].add(entry.stamp)
+            if entry.number > BLOCK and all(len(seen) > 1 for seen in stamps.values()):
+                return
+        for name, seen in stamps.items():
+            if not seen:
+                raise self._absent(name)
+            if len(seen) == 1:
+                raise InputError(
+                    f"{self.bag.path}: the stamps of {name} never advance, and replay runs on them"
+                )
+
+    def in_order(self) -> Iterator[Input]:
+        """Exactly sorted, holding in memory only as much as the bag is out of order."""
+        earliest, self.total = [], 0
+        for block in self._blocks():
+            earliest.append(min(block)[:4])
+            self.total += len(block)
+        return self._sorted(list(accumulate(reversed(earliest), min))[::-1])
+
+    def _sorted(self, earliest_from: list[tuple[int, ...]]) -> Iterator[Input]:
+        held: list[Input] = []
+        for bound, block in zip(earliest_from, self._blocks(), strict=False):
+            safe = bisect_left(held, bound)
+            yield from held[:safe]
+            held = sorted(held[safe:] + block)
+        yield from held
+
+    def _blocks(self) -> Iterator[list[Input]]:
+        inputs = self._inputs()
+        return iter(lambda: list(islice(inputs, BLOCK)), [])
+
+    def _inputs(self) -> Iterator[Input]:
+        latest: dict[str, tuple[int, int]] = {}
+        newest_lap = 0
+        for number, (topic, _, payload) in enumerate(self.records(self._ranks)):
+            stamp = leading_stamp(payload)
+            lap, previous = latest.get(topic, (newest_lap, stamp))
+            lap += stamp < previous - JUMP
+            newest_lap = max(newest_lap, lap)
+            if not self._table[topic].rate:  # events can be too few to show a jump themselves
+                lap = newest_lap
+            latest[topic] = lap, stamp
+            yield Input(lap, stamp, self._ranks[topic], number, topic, payload)
+
+    def _new_name(self, old: str) -> str:
+        for prefix in sorted(self._remap, key=len, reverse=True):
+            if _within(old, prefix):
+                return self._remap[prefix].rstrip("/") + old.removeprefix(prefix.rstrip("/"))
+        return old
+
+    def _old_names(self, new: str) -> set[str]:
+        guesses = {
+            old.rstrip("/") + new.removeprefix(prefix.rstrip("/"))
+            for old, prefix in self._remap.items()
+            if _within(new, prefix)
+        }
+        return {old for old in {new, *guesses} if self._new_name(old) == new}
+
+    def _check_type(self, channel: Channel, name: str) -> None:
+        wanted = self._table[name].type
+        if channel.type != wanted:
+            raise InputError(
+                f"{self.bag.path}: {channel.topic} is {channel.type}, and {name} must be {wanted}"
+            )
+        if channel.type_hash not in ("", installed_channel(name, wanted).type_hash):
+            raise InputError(
+                f"{self.bag.path}: {channel.topic} was recorded with another definition of "
+                f"{wanted} than the one installed"
+            )
+
+    def _absent(self, name: str) -> InputError:
+        wanted = self._table[name].type
+        alike = [c.topic for c in self.bag.channels.values() if c.type == wanted]
+        others = [topic for topic in alike if self._new_name(topic) != name]
+        fix = f"try --remap {others[0]}:={name}" if others else f"it holds no other {wanted}"
+        return InputError(f"{self.bag.path} has no messages on {name}, which replay needs; {fix}")
+
+
+def _within(topic: str, prefix: str) -> bool:
+    return f"{topic}/".startswith(prefix.rstrip("/") + "/")

@@ -1,0 +1,89 @@
+"""From pixels to metres in the tank's plane."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from neuromast_core.arrays import Floats
+from neuromast_core.errors import InputError
+
+UNDISTORT_ITERATIONS = 50
+
+
+@dataclass(frozen=True)
+class Lens:
+    """OpenCV's pinhole model, with its parameters in OpenCV's order."""
+
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+    k1: float
+    k2: float = 0.0
+    p1: float = 0.0
+    p2: float = 0.0
+    k3: float = 0.0
+
+    def undistort(self, pixels: Floats) -> Floats:
+        """Where [n, 2] pixels would lie under a perfect lens."""
+        focal, centre = np.array([self.fx, self.fy]), np.array([self.cx, self.cy])
+        seen = (pixels - centre) / focal
+        ideal = seen
+        with np.errstate(all="ignore"):  # what does not converge is refused below
+            for _ in range(UNDISTORT_ITERATIONS):
+                radial, tangential = self._distortion(ideal)
+                ideal = (seen - tangential) / radial
+            radial, tangential = self._distortion(ideal)
+            error = np.abs(ideal * radial + tangential - seen) * focal
+        if not (error < 0.1).all():
+            raise InputError("--lens cannot be undone over the whole track; check its values")
+        undistorted: Floats = ideal * focal + centre
+        return undistorted
+
+    def _distortion(self, points: Floats) -> tuple[Floats, Floats]:
+        x, y = points.T
+        r2 = x * x + y * y
+        radial = 1 + r2 * (self.k1 + r2 * (self.k2 + r2 * self.k3))
+        dx = 2 * self.p1 * x * y + self.p2 * (r2 + 2 * x * x)
+        dy = 2 * self.p2 * x * y + self.p1 * (r2 + 2 * y * y)
+        return radial[:, None], np.column_stack([dx, dy])
+
+
+def by_known_points(pixels: Floats, seen: Floats, known: Floats) -> Floats:
+    """Through the homography that takes four or more pixels `seen` to the `known` positions."""
+    if len(seen) < 4 or not (_spans_a_plane(seen) and _spans_a_plane(known)):
+        raise InputError("give --known for four points, no three of them on one line")
+    # Centred and scaled, so that the equations are well conditioned.
+    centre, size = seen.mean(axis=0), seen.std()
+
+    def homogeneous(points: Floats) -> Floats:
+        return np.column_stack([(points - centre) / size, np.ones(len(points))])
+
+    source, zeros = homogeneous(seen), np.zeros((len(seen), 3))
+    equations = np.block(
+        [[source, zeros, -known[:, :1] * source], [zeros, source, -known[:, 1:] * source]]
+    )
+    homography = np.linalg.svd(equations)[2][-1].reshape(3, 3)
+    if len(set(np.sign(source @ homography[2]))) > 1:
+        raise InputError("no camera sees the --known points like that; two are probably swapped")
+    mapped = homogeneous(pixels) @ homography.T
+    positions: Floats = mapped[:, :2] / mapped[:, 2:]
+    return positions
+
+
+def by_scale(pixels: Floats, scale: float, origin: Floats) -> Floats:
+    """For a camera that looks straight down, with x to the right. Image rows count downwards."""
+    positions: Floats = (pixels - origin) * scale * np.array([1, -1])
+    return positions
+
+
+def _spans_a_plane(points: Floats) -> bool:
+    def area(a: Floats, b: Floats, c: Floats) -> float:
+        return abs(float(np.linalg.det([b - a, c - a])))
+
+    least = 1e-3 * np.ptp(points, axis=0).max() ** 2
+    return any(
+        all(area(*three) > least for three in combinations(four, 3))
+        for four in combinations(points, 4)
+    )

@@ -1,0 +1,84 @@
+"""`neuromast track`."""
+
+import math
+import re
+from collections.abc import Container
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from neuromast_core.errors import InputError
+from neuromast_core.terminal import JsonOption, show
+
+app = typer.Typer(help="Ground truth from a video tracker.", no_args_is_help=True)
+
+LENS_FORM = "FX,FY,CX,CY,K1[,K2,P1,P2,K3]"
+
+
+@app.command(
+    "import",
+    epilog="Example: neuromast track import runs/tuesday top.csv --fps 30 --scale 0.0025 "
+    "--origin 12,760",
+)
+def import_(
+    folder: Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder.")],
+    table: Annotated[Path, typer.Argument(help="DeepLabCut's CSV, or time or frame, x and y.")],
+    robot: Annotated[str | None, typer.Option(help="If the run has several.")] = None,
+    point: Annotated[str | None, typer.Option(help="The body part or track number.")] = None,
+    fps: Annotated[float | None, typer.Option(min=0.01, help="Frames a second.")] = None,
+    scale: Annotated[float | None, typer.Option(min=1e-9, help="Metres a pixel.")] = None,
+    origin: Annotated[
+        str | None, typer.Option(metavar="U,V", help="The pixel of the tank's corner (0, 0).")
+    ] = None,
+    known: Annotated[
+        list[str] | None,
+        typer.Option(metavar="U,V=X,Y", help="A pixel and its place in metres; give four or more."),
+    ] = None,
+    lens: Annotated[
+        str | None, typer.Option(metavar=LENS_FORM, help="As OpenCV calibrates it.")
+    ] = None,
+    min_confidence: Annotated[
+        float, typer.Option(min=0, max=1, help="Less sure points are masked.")
+    ] = 0.6,
+    offset: Annotated[
+        float | None,
+        typer.Option(help="Seconds into the run at the video's zero; else from wall contacts."),
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Attach a robot's tracked positions to a run, and report on it again."""
+    import numpy as np
+
+    from tank_trials.analysis.report import write_report
+    from tank_trials.runs import Run
+    from tank_trials.tracking.camera import Lens
+    from tank_trials.tracking.importing import View, import_track
+    from tank_trials.tracking.tracker_table import read_sightings
+
+    for option, value in (("--fps", fps), ("--scale", scale), ("--offset", offset)):
+        _numbers(str(value or 0), option, "a number", [1])
+    view = View(
+        scale,
+        np.array(_numbers(origin, "--origin", "U,V", [2])) if origin else None,
+        np.array([_numbers(pair, "--known", "U,V=X,Y", [4]) for pair in known]) if known else None,
+        Lens(*_numbers(lens, "--lens", LENS_FORM, range(5, 10))) if lens else None,
+    )
+    run = Run.open(folder)
+    sightings = read_sightings(table, point=point, fps=fps, least_confidence=min_confidence)
+    imported = import_track(run, robot, sightings, view, offset, table.name)
+    report = write_report(run)
+    summary = "{robot}: {points:,} positions, {masked:,} masked, at an offset of {offset_s:.2f} s"
+    lines = [summary.format_map(imported), *report.headlines, f"Report: {run.report_file}"]
+    fields = {"run": str(run.folder), **imported, "metrics": report.metrics}
+    show(fields, "\n".join(lines), as_json=as_json)
+
+
+def _numbers(text: str, option: str, form: str, counts: Container[int]) -> list[float]:
+    try:
+        values = [float(part) for part in re.split("[,=]", text)]
+    except ValueError:
+        values = []
+    if len(values) not in counts or not all(map(math.isfinite, values)):
+        raise InputError(f"{option} {text}: write it as {form}, with decimal points")
+    return values

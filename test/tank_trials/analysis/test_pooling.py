@@ -1,0 +1,118 @@
+import csv
+import json
+import shutil
+
+import pytest
+
+from neuromast_core.errors import InputError
+from tank_trials.analysis.comparison_files import write_figure, write_table
+from tank_trials.analysis.pooling import Group, pool
+from tank_trials.runs import Run
+from trials import in_process, run_scenario
+
+# A tank this small has an episode every few seconds.
+SMALL = "water.tank=[0.6, 0.5]", "water.jets=[[0.3, 0.25]]", "water.jet.half_width=0.05"
+
+
+@pytest.fixture(scope="module")
+def runs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("runs")
+    return [
+        run_scenario(folder / f"{policy}{seed}", *SMALL, policy=policy, seed=seed, duration=14).run
+        for policy, seed in (("random", 1), ("random", 2), ("gradient", 1))
+    ]
+
+
+@pytest.fixture
+def copies(runs, tmp_path):
+    return [Run.open(shutil.copytree(run.folder, tmp_path / run.folder.name)) for run in runs]
+
+
+def counts(run):
+    metrics = json.loads(run.metrics_file.read_text())["robots"]["carl1"]
+    return metrics["successes"], metrics["encounters"]
+
+
+def test_runs_group_by_what_differs_and_like_runs_pool_their_episodes(runs):
+    gradient, random = pool(runs).groups
+    assert (gradient.label, random.label) == (
+        "navigator.policy=gradient",
+        "navigator.policy=random",
+    )
+    first, second = map(counts, runs[:2])
+    assert min(first[1], second[1]) > 0
+    assert random.success.hits == first[0] + second[0]
+    assert random.success.trials == first[1] + second[1]
+
+
+def test_a_setting_can_be_ignored(runs):
+    assert [group.label for group in pool(runs[1:], ignore=["navigator.policy"]).groups] == [
+        "all runs"
+    ]
+    with pytest.raises(InputError, match=r"did you mean 'navigator\.policy'"):
+        pool(runs, ignore=["navigator.polcy"])
+
+
+def test_the_same_swim_is_counted_once(runs, copies):
+    pooled = pool([runs[0], copies[0]])
+    assert pooled.groups[0].success.trials == counts(runs[0])[1]
+    assert "the same swim" in pooled.left_out[f"{copies[0].folder} carl1"]
+
+
+def test_a_changed_threshold_rescores_every_run(runs):
+    assert [group.success.rate for group in pool(runs, ["scoring.radius=9"]).groups] == [1, 1]
+
+
+def test_an_excluded_run_is_left_out_with_its_reason_until_that_is_undone(copies):
+    folders = [run.folder for run in copies]
+    in_process("exclude", folders[2], "a thruster was off")
+    result = in_process("compare", *folders)
+    assert result["left_out"] == {str(folders[2]): "excluded: a thruster was off"}
+    assert [group["runs"] for group in result["groups"]] == [2]
+    with pytest.raises(InputError, match="nothing is left"):
+        in_process("compare", folders[2])
+    in_process("exclude", folders[2], "--undo")
+    assert len(in_process("compare", *folders)["groups"]) == 2
+
+
+@pytest.mark.parametrize(("kind", "start"), [("pdf", b"%PDF"), ("svg", b"<?xml")])
+def test_compare_writes_a_figure_and_its_table(runs, tmp_path, kind, start):
+    out = tmp_path / "figure"
+    result = in_process("compare", *(run.folder for run in runs), "--out", out, "--format", kind)
+    assert (out / f"success.{kind}").read_bytes().startswith(start)
+    rows = list(csv.DictReader((out / "success.csv").read_text().splitlines()))
+    assert [row["navigator.policy"] for row in rows] == ["gradient", "random"]
+    assert [int(row["episodes"]) for row in rows] == [g["episodes"] for g in result["groups"]]
+
+
+def test_report_rebuilds_with_a_threshold_and_notes_and_leaves_the_rest_alone(copies):
+    run = copies[0]
+    kept = {path: path.read_bytes() for path in (*run.bag.iterdir(), run.scenario_file)}
+    in_process("note", run.folder, "<b>new</b> battery")
+    metrics = in_process("report", run.folder, "--set", "scoring.radius=9")["metrics"]
+    assert metrics == json.loads(run.metrics_file.read_text())
+    assert metrics["robots"]["carl1"]["success"] == 1
+    assert metrics["robots"]["carl1"]["scoring"]["radius"] == 9
+    assert "&lt;b&gt;new&lt;/b&gt; battery" in run.report_file.read_text()
+    assert kept == {path: path.read_bytes() for path in kept}
+
+
+def test_report_refuses_a_setting_that_only_a_replay_could_change(runs):
+    with pytest.raises(InputError, match="neuromast replay"):
+        in_process("report", runs[0].folder, "--set", "pitot.averaging=1")
+
+
+def test_a_run_from_a_newer_release_is_named(copies):
+    (copies[0].folder / "run.json").write_text('{"version": 99}')
+    with pytest.raises(InputError, match=r"run\.json has format version 99"):
+        in_process("report", copies[0].folder)
+
+
+def test_a_setting_stays_text_in_the_table_and_the_figure(runs, tmp_path):
+    members = pool(runs[:1]).groups[0].members
+    groups = [Group({"key": value}, members) for value in ("=cmd()$\\oops$", "-0.5")]
+    write_table(groups, tmp_path / "a.csv")
+    rows = csv.DictReader((tmp_path / "a.csv").read_text().splitlines())
+    assert [row["key"] for row in rows] == ["'=cmd()$\\oops$", "-0.5"]
+    write_figure(groups, tmp_path / "a.svg")
+    assert "=cmd()$\\oops$" in (tmp_path / "a.svg").read_text()
