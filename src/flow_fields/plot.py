@@ -128,4 +128,4 @@ def _typical_peak(frames: list[Floats]) -> float:
     """A magnitude that a few stray vectors do not set."""
     values = np.abs(np.array(frames))
     values = values[values > 0]
-    return float(np.percentile(values, 99.5)) if values.size else 1.0
+    return float(np.percentile(values, 99.8)) if values.size else 1.0

@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from neuromast_core.unit_names import is_unit
+
 SPACES = " "  # any run of white space
 MAX_TITLE_LINES = 200
 SAMPLE_LINES = 25  # from the end, where there are no titles
@@ -46,7 +48,7 @@ def find_layout(lines: Sequence[str]) -> Layout | None:
         return None
     length = Counter(map(len, reversed(rows))).most_common(1)[0][0]
     rows = [row for row in rows if len(row) == length]
-    numeric = [i for i in range(length) if 2 * sum(_is_value(row[i]) for row in rows) > len(rows)]
+    numeric = [i for i, cells in enumerate(zip(*rows, strict=True)) if _mostly_numbers(cells)]
 
     head = [split(line, separator) for line in lines[: MAX_TITLE_LINES + 1]]
     starts = (
@@ -59,7 +61,7 @@ def find_layout(lines: Sequence[str]) -> Layout | None:
     if (start := next(starts, None)) is None:
         return None
     # A first row that is faulty or empty is data, to be named or kept, and not a title.
-    while start and _mostly_values(head[start - 1], numeric):
+    while start and _is_data([cell for i, cell in enumerate(head[start - 1]) if i in numeric]):
         start -= 1
 
     widths = range(max(map(_filled, rows)), length + 1)
@@ -68,7 +70,7 @@ def find_layout(lines: Sequence[str]) -> Layout | None:
         if not (names := _names(line, separator, widths)):
             break
         headers.insert(0, names)
-    width = max([widths[0], *map(_filled, headers[-1:])]) if headers else length
+    width = max([widths[0], *map(_filled, headers[-2:])])
     return Layout(separator, start, width, [names[:width] for names in headers])
 
 
@@ -90,7 +92,8 @@ def _names(line: str, separator: str, widths: range) -> list[str] | None:
     else:
         readings = [split(line, separator)]
     for names in readings:
-        if _filled(names) in widths and 2 * sum(map(bool, names)) >= widths[0]:
+        fits = _filled(names) in widths and 2 * sum(map(bool, names)) >= widths[0]
+        if fits or (len(names) >= widths[0] and all(map(is_unit, names))):
             return names + [""] * widths[-1]
     return None
 
@@ -100,9 +103,16 @@ def _filled(row: Sequence[str]) -> int:
     return max((index + 1 for index, cell in enumerate(row) if cell), default=0)
 
 
-def _mostly_values(row: Sequence[str], numeric: Sequence[int]) -> bool:
-    cells = [row[i] for i in numeric if i < len(row) and row[i]]
-    return bool(cells) and 2 * sum(map(_is_value, cells)) >= len(cells)
+def _mostly_numbers(cells: Sequence[str]) -> bool:
+    """Of those that are not missing."""
+    numbers = sum(map(_is_number, cells))
+    return numbers >= max(len(cells) - sum(map(_is_value, cells)), 1)
+
+
+def _is_data(cells: Sequence[str]) -> bool:
+    """A row of NaN is, but a row of dashes under a header stands for its units."""
+    marks = set(cells) - {"", "-"}
+    return _mostly_numbers(cells) or (bool(marks) and all(map(_is_value, marks)))
 
 
 def _is_number(cell: str) -> bool:

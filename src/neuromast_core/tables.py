@@ -13,7 +13,7 @@ import pandas as pd
 from neuromast_core.arrays import Floats, Ints
 from neuromast_core.errors import InputError, unknown
 from neuromast_core.table_layout import MISSING, NUMBER, SPACES, Layout, find_layout, split
-from neuromast_core.unit_names import BARE_UNIT, name_and_unit
+from neuromast_core.unit_names import is_unit, name_and_unit
 
 MAX_BYTES = 250_000_000
 _BLANK = re.compile(r'[\s,;|"\x1a]*')
@@ -175,18 +175,14 @@ def _check_rows(path: Path, rows: dict[int, str], layout: Layout) -> None:
 
 def _columns(layout: Layout) -> tuple[Column, ...]:
     headers, units = layout.headers, [""] * layout.width
-    if len(headers) > 1 and all(_is_unit(cell.lower()) for cell in headers[-1]):
-        headers, units = headers[:-1], [cell.lower().strip("[]()") for cell in headers[-1]]
+    if len(headers) > 1 and 2 * sum(map(is_unit, headers[-1])) > layout.width:
+        headers, units = headers[:-1], [cell.lower().strip("[]()-") for cell in headers[-1]]
     columns = []
     for index in range(layout.width):
         headings = tuple(row[index] for row in headers)
-        name, unit = name_and_unit(headings[-1] if headings else "")
+        name, unit = name_and_unit(headings[-1].lstrip("#") if headings else "")
         columns.append(Column(index, name, unit or units[index], headings))
     return tuple(columns)
-
-
-def _is_unit(cell: str) -> bool:
-    return cell in ("", "-") or cell[0] in "[(" or bool(BARE_UNIT.fullmatch(cell))
 
 
 def _key(name: str) -> str:

@@ -11,9 +11,14 @@ _OTHERS = ("pa", "hpa", "kpa", "mbar", "deg", "rad", "hz")
 
 # `x_min` is a least value more often than a time, so minutes need brackets.
 _SIMPLE = "|".join(unit for unit in (*METRES, *SECONDS, *PIXELS, *_OTHERS) if unit != "min")
-BARE_UNIT = re.compile(rf"(?:{_SIMPLE})(?:(?:/|_|_per_)(?:s|ms|frame))?")
+_BARE = re.compile(rf"(?:{_SIMPLE})(?:(?:/|_|_per_)(?:s|ms|frame))?")
 _BRACKETED = re.compile(r"(.*?)[\s_]*[\[(]\s*(.*?)\s*[\])]")
-_SUFFIXED = re.compile(rf"(.+?)(?: in |[\s_/,]+)({BARE_UNIT.pattern})")
+_SUFFIXED = re.compile(rf"(.+?)(?: in |[\s_/,]+)({_BARE.pattern})")
+
+
+def is_unit(cell: str) -> bool:
+    """Whether a cell could be in a row of units, where a dash or nothing stands for none."""
+    return cell in ("", "-") or cell[0] in "[(" or bool(_BARE.fullmatch(cell.lower()))
 
 
 def name_and_unit(heading: str) -> tuple[str, str]:

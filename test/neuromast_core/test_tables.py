@@ -34,6 +34,8 @@ SAVED = {
     "titles": "Trial 3, tank B, Tuesday\nrate,100\n\n" + CLEAN,
     "padded title": "Trial 3;;\n;;\n" + EUROPEAN,
     "empty rows": CLEAN.replace("\n", "\n,,\n\n"),
+    "a row of units": CLEAN.replace("y\n", "y\ns,-,-\n"),
+    "units and notes": "t,x,y,note\ns,m,m,\n" + CLEAN[6:].replace("\n", ",ok\n"),
     "capitals": CLEAN.upper(),
     "commented header": "# " + CLEAN + "# the end\n",
     "trailing separators": CLEAN.replace("\n", ",\n").replace("y,", "y"),
@@ -85,6 +87,12 @@ def test_units_are_parted_from_names(read, content):
 def test_a_faulty_table_is_refused_by_line_and_cause(read, content, message):
     with pytest.raises(InputError, match=message):
         values(read(content))
+
+
+def test_rows_without_values_are_kept_at_either_end(read):
+    table = read("t,who,how,x\nnan,,,nan\n1,a,b,2\n" + "3,,,\n" * 30)
+    assert table.lines[0] == 2
+    assert np.flatnonzero(table.numbers(table.column("x")) == 2).tolist() == [1]
 
 
 def test_a_required_column_has_no_gaps(read):

@@ -32,6 +32,7 @@ WANTED = (*ROWS, "units", "resultslist", "calxy", "calu", "calv", "caluv", "disp
 
 
 def read_pivlab(path: Path) -> Iterator[Frame]:
+    variables: Mapping[str, Any]
     with ExitStack() as stack:
         try:
             if h5py.is_hdf5(path):  # MAT 7.3, which holds each array transposed
