@@ -128,6 +128,8 @@ def speeds(bag: Path, repeats: int) -> None:
         "export parquet": {"ours": partial(our_export, file_format="parquet")},
         "export mat": {"ours": partial(our_export, file_format="mat")},
     }
+    if not any(bag.glob("*.mcap")):
+        del contests["read"]["mcap"]
     messages = our_read(bag)
     print(f"{messages:,} messages, best of {repeats}")
     for job, entrants in contests.items():

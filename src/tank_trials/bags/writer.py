@@ -73,10 +73,15 @@ class BagWriter:
             self._close_file()
         finally:
             disk.release()
-        if disk.broken:
-            self._raise_fault()
-            return
-        notes = notes or Notes()
+        if not disk.broken:
+            try:
+                self._write_metadata(notes or Notes())
+                return
+            except OSError as error:
+                disk.fault = disk.fault or error
+        self._raise_fault()
+
+    def _write_metadata(self, notes: Notes) -> None:
         if self._fault_raised:
             notes = notes.model_copy(update={"stopped_by": self._cause()})
         content = {METADATA_KEY: self._metadata(notes.custom_data())}

@@ -10,9 +10,8 @@ import pyarrow.compute
 import pyarrow.csv
 import pyarrow.parquet
 
+from neuromast_core.spreadsheets import FORMULA_START
 from tank_trials.bags.export.table import Rows, Table
-
-FORMULA_START = r"^(\s*[=+\-@]|[\t\r])"  # what a spreadsheet would run, quoted or not
 
 
 @contextmanager
