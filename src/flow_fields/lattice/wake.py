@@ -1,0 +1,175 @@
+"""The two-dimensional wake of a bluff body in open water, in units of D and U."""
+
+from math import ceil
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import Field, field_validator, model_validator
+
+from flow_fields.lattice import shedding
+from flow_fields.lattice.bodies import BODIES, REACH
+from flow_fields.lattice.boundaries import curved_wall, edge_links, open_water, surface_links, wall
+from flow_fields.lattice.case import Case, Results, Schedule, cell_counts, spelled
+from flow_fields.lattice.solver import Lattice
+from neuromast_core.arrays import Flags, Floats, Ints
+from neuromast_core.errors import InputError, unknown
+
+FASTEST_STREAM = 0.1  # cells a step, which is Mach 0.17
+FRAME_INTERVAL = 0.05  # D/U, as in Jin et al.
+USUAL_WARM_UP, LONGEST_WARM_UP = 100, 600  # D/U
+SMAGORINSKY = 0.17
+OUTLET_HOLD = 0.1
+
+FEWEST_CELLS = 4  # across the body
+MAX_CELL_REYNOLDS = 25  # U·Δx/ν without an eddy viscosity
+MAX_LAMINAR_REYNOLDS = 1000
+SMALLEST_BOX = (8, 4)  # D
+
+KEPT_UPSTREAM, KEPT_ASIDE = 4.0, 4.0  # D
+SAMPLES = 10  # a diameter, at least, in the stored field if the lattice has them
+
+
+class Wake(Case):
+    """A body in a uniform stream along +x."""
+
+    kind = "wake"
+    units = "D"
+
+    shape: str = "circle"
+    """circle, square or triangle."""
+    re: float = Field(100.0, ge=10, le=100_000)
+    """Reynolds number, U·D/ν."""
+    lattice: Annotated[tuple[int, int], cell_counts("1024x512")] = (1024, 512)
+    """Cells along and across the stream."""
+    les: bool = False
+    """Add Smagorinsky's eddy viscosity."""
+    diameter: int | None = Field(None, ge=FEWEST_CELLS)
+    """Cells across the body. By default the lattice is 25 D wide, or 16 D with `les`."""
+    duration: float = Field(60.0, gt=0, le=100_000)
+    """D/U to record."""
+    downstream: float | None = Field(None, ge=1)
+    """D of wake to keep, as far as the lattice goes. By default 12, or 25 with `les`."""
+
+    @property
+    def cells_across(self) -> int:
+        """A small lattice gives up width, down to 8 D, to keep 16 cells across the body."""
+        width = min(self.lattice[1], self.lattice[0] * 2 // 3)
+        return self.diameter or max(width // (16 if self.les else 25), min(16, width // 8))
+
+    @field_validator("shape")
+    @classmethod
+    def _known_shape(cls, shape: str) -> str:
+        if shape not in BODIES:
+            raise unknown("shape", shape, BODIES)
+        return shape
+
+    @model_validator(mode="after")
+    def _refuse_unstable(self) -> Self:
+        if not self.les and self.re > MAX_LAMINAR_REYNOLDS:
+            raise InputError(
+                f"Re {self.re:g} would be unstable without an eddy viscosity; "
+                f"add --les, or keep --re to {MAX_LAMINAR_REYNOLDS} or less"
+            )
+        cells = self.cells_across
+        needed = max(FEWEST_CELLS, 0 if self.les else ceil(self.re / MAX_CELL_REYNOLDS))
+        if cells < needed:
+            raise InputError(
+                f"Re {self.re:g} would be unstable with {cells} cells across the body; use "
+                f"--lattice {32 * needed}x{16 * needed} --diameter {needed} or finer"
+            )
+        if any(n < size * cells for n, size in zip(self.lattice, SMALLEST_BOX, strict=True)):
+            raise InputError(
+                f"a body {cells} cells across leaves no room in {spelled(self.lattice)}; "
+                f"use --lattice {16 * cells}x{8 * cells} or larger"
+            )
+        return self
+
+    def window(self) -> tuple[Floats, Ints, Ints]:
+        """The body's centre, and the columns and rows of cells that are stored."""
+        (nx, ny), cells = self.lattice, self.cells_across
+        # A square's faces then lie halfway between cells.
+        centre = np.array([nx // (5 if self.les else 3), ny // 2]) - (cells + 1) % 2 / 2
+        stride = max(1, cells // SAMPLES)
+
+        def covering(axis: int, low: float, high: float) -> Ints:
+            first, last = centre[axis] + cells * np.array([low, high])
+            kept = np.arange(int(np.floor(first)), min(last + stride, self.lattice[axis]), stride)
+            return kept[kept >= 0].astype(int)
+
+        downstream = self.downstream or (25 if self.les else 12)
+        return centre, covering(0, -KEPT_UPSTREAM, downstream), covering(1, -KEPT_ASIDE, KEPT_ASIDE)
+
+    def schedule(self) -> Schedule:
+        _, columns, rows = self.window()
+        return Schedule(
+            steps=ceil(round(FRAME_INTERVAL * self.cells_across / FASTEST_STREAM, 6)),
+            interval=FRAME_INTERVAL,
+            frames=round(self.duration / FRAME_INTERVAL) + 1,
+            usual_warm_up=round(USUAL_WARM_UP / FRAME_INTERVAL),
+            longest_warm_up=round(LONGEST_WARM_UP / FRAME_INTERVAL),
+            frame_size=2 * len(columns) * len(rows),
+        )
+
+    def start(self, threads: int) -> "WakeFlow":
+        return WakeFlow(self, threads)
+
+
+class WakeFlow:
+    """The stream enters at a fixed speed. The sides and the outlet let sound out."""
+
+    def __init__(self, wake: Wake, threads: int) -> None:
+        self._diameter = diameter = wake.cells_across
+        self._speed = FRAME_INTERVAL * diameter / wake.schedule().steps
+        self._centre, columns, rows = wake.window()
+        self._body = BODIES[wake.shape]
+
+        stream = np.array([self._speed, 0.0])
+        edges = edge_links(wake.lattice)
+        inlet, outlet = edges.sources[:, 0] < 0, edges.sources[:, 0] >= wake.lattice[0]
+        surface = surface_links(self._solid, self._centre, REACH * diameter)
+        self.lattice = Lattice(
+            wake.lattice,
+            self._speed * diameter / wake.re,
+            [
+                curved_wall(surface, self._solid),
+                wall(edges.where(inlet), stream),
+                open_water(edges.where(outlet), stream, OUTLET_HOLD),
+                open_water(edges.where(~inlet & ~outlet), stream),
+            ],
+            smagorinsky=SMAGORINSKY if wake.les else 0.0,
+            threads=threads,
+        )
+        self.lattice.fill(self._disturbed_stream)
+        self.advance = self.lattice.advance
+
+        kept = np.stack(np.meshgrid(columns, rows), axis=-1)
+        self._probe, self._in_body = self.lattice.probe(kept), self._solid(kept.astype(float))
+        self.x: Floats = (columns - self._centre[0]) / diameter
+        self.y: Floats = (rows - self._centre[1]) / diameter
+
+    def _solid(self, points: Floats) -> Flags:
+        return self._body((points - self._centre) / self._diameter)
+
+    def _disturbed_stream(self, cells: Ints) -> tuple[float, Floats]:
+        """A vortex behind the body starts the shedding, which symmetry would put off for long."""
+        x, y = ((cells - self._centre) / self._diameter - [1.5, 0]).T
+        swirl = np.exp(-np.minimum(x**2 + y**2, 30))
+        velocity = self._speed * np.stack([1 - y * swirl, x * swirl], axis=1)
+        return 0.0, velocity * ~self._solid(cells.astype(float))[:, None]
+
+    def signal(self) -> Floats:
+        """The coefficients of drag and lift."""
+        return self.lattice.force(0) / (0.5 * self._speed**2 * self._diameter)
+
+    def frame(self) -> Floats:
+        return np.where(self._in_body, 0, self._probe() / self._speed)
+
+    def has_settled(self, signals: Floats) -> bool:
+        return shedding.has_settled(signals, FRAME_INTERVAL)
+
+    def results(self, signals: Floats, frames: Floats) -> Results:
+        return {
+            **shedding.coefficients(signals, FRAME_INTERVAL),
+            "diameter_cells": self._diameter,
+            "blockage": self._diameter / self.lattice.shape[1],
+        }
