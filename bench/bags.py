@@ -95,7 +95,7 @@ def rosbags_csv(bag: Path) -> int:
     """Neither peer exports, so this is the script that a user of `rosbags` would write."""
 
     @cache
-    def fields(kind: type) -> list[str]:
+    def fields(kind: Any) -> list[str]:
         return [f.name for f in dataclasses.fields(kind) if f.name.islower() and f.name[0] != "_"]
 
     def flatten(value: Any, row: list[Any]) -> list[Any]:
