@@ -105,7 +105,7 @@ def rosbags_csv(bag: Path) -> int:
             for element in value:
                 flatten(element, row)
         elif hasattr(value, "__msgtype__"):
-            for name in fields(type(value)):
+            for name in fields(value.__class__):
                 flatten(getattr(value, name), row)
         else:
             row.append(value)
