@@ -34,7 +34,8 @@ docs: $(VENV)/.installed
 LOCK := uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header \
 	--no-annotate $(UPGRADE)
 lock:
-	$(LOCK) --extra dev --output-file requirements/dev.txt
+	$(LOCK) --all-extras --output-file requirements/dev.txt
+	sed -i -E '/^(cuda-|nvidia-|triton)/d' requirements/dev.txt
 	$(LOCK) --constraints requirements/dev.txt --output-file requirements/demo.txt
 
 clean:
@@ -52,6 +53,7 @@ $(VENV)/.installed: $(wildcard msg/* srv/* launch/*.py) CMakeLists.txt setup.py 
 	$(BIN)/pip install --quiet --no-deps --editable .
 	touch $@
 
+# The lock leaves out CUDA, so that pip adds it only for a build of torch that asks for it.
 $(VENV)/.dev: requirements/dev.txt $(VENV)/.installed
-	$(BIN)/pip install --quiet --no-deps --requirement $<
+	$(BIN)/pip install --quiet --requirement $<
 	touch $@

@@ -1,12 +1,15 @@
 """`neuromast plume`."""
 
+from dataclasses import replace
 from typing import Annotated
 
 import typer
 
+import carl_nav.learn.cli
 from neuromast_core.terminal import JsonOption, SetOption, progress, show
 
 app = typer.Typer(help="CARL's search for turbulent plumes.", no_args_is_help=True)
+app.add_typer(carl_nav.learn.cli.app)
 
 
 @app.command(epilog="Example: neuromast plume evaluate --policy random,gradient --seed 1")
@@ -15,6 +18,7 @@ def evaluate(
     jets: Annotated[
         str | None, typer.Option(help="paper, or random for new places in every trial.")
     ] = None,
+    robots: Annotated[int | None, typer.Option(help="How many in each trial.")] = None,
     trials: Annotated[int, typer.Option(min=1, max=1_000_000, help="For each policy.")] = 500,
     duration: Annotated[float, typer.Option(help="Seconds a trial.")] = 1200.0,
     seed: Annotated[int | None, typer.Option(help="Fixes all that is random.")] = None,
@@ -27,12 +31,9 @@ def evaluate(
     from tank_trials.graph.loading import read_scenario
     from tank_trials.graph.overrides import Overrides
 
-    scenarios = {
-        name: read_scenario(
-            scenario, Overrides(policy=name, seed=seed, duration=duration, settings=settings or ())
-        )
-        for name in map(str.strip, policy.split(","))
-    }
+    common = Overrides(robots=robots, seed=seed, duration=duration, settings=settings or ())
+    names = map(str.strip, policy.split(","))
+    scenarios = {name: read_scenario(scenario, replace(common, policy=name)) for name in names}
     results, lines = {}, []
     for name, loaded in scenarios.items():
         with progress(name) as advance:
@@ -42,4 +43,6 @@ def evaluate(
             f"{name}: success {result.success}; {metrics['finds_per_hour']:.0f} finds an hour; "
             f"all jets entered in {metrics['time_to_all_s']:.0f} s on average"
         )
+        if "source_error_m" in metrics:
+            lines[-1] += f"; sources within {metrics['source_error_m']:.2f} m in the median"
     show({"policies": results}, "\n".join(lines), as_json=as_json)

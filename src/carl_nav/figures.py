@@ -19,24 +19,31 @@ PAPER_SUCCESS = {"random": 0.14, "gradient": 0.37}  # in the tank, figure 2E
 
 
 def path_figure(
-    scenario: Scenario, traces: Traces, scores: Scores, found: Flags, radius: float
+    scenario: Scenario,
+    traces: Traces,
+    scores: Scores,
+    found: Flags,
+    radius: float,
+    sources: Floats | None,
 ) -> Figure:
-    water = scenario.water
-    length, width = water.tank
-    figure = Figure(figsize=(9, min(7.6 * width / length + 1.1, 9)), layout="constrained")
-    axes = figure.subplots()
-    _draw_upflow(axes, scenario)
-
+    figure, axes = _tank(scenario, sources)
     succeeding = _within(traces.time, scores.start[found], scores.end[found])
     weight = float(np.clip(40 / max(len(found), 1), 0.3, 1.0))
     axes.plot(*traces.position.T, color=MISSED, lw=0.7 * weight, label="path")
     finds = np.where(succeeding[:, None], traces.position, np.nan)
     axes.plot(*finds.T, color=FOUND, lw=1.4 * weight, label="episodes that found a jet")
     axes.plot(*traces.position[np.isfinite(traces.position[:, 0])][0], "ko", label="release")
-    for centre in water.jets:
+    for centre in scenario.water.jets:
         axes.add_patch(Circle(centre, radius, fill=False, color="black", ls="--", zorder=3))
-    axes.set(xlabel="x (m)", ylabel="y (m)", xlim=(0, length), ylim=(0, width))
-    figure.legend(loc="outside upper center", ncols=3, frameon=False)
+    figure.legend(loc="outside upper center", ncols=4, frameon=False)
+    return figure
+
+
+def fleet_figure(scenario: Scenario, paths: dict[str, Floats], sources: Floats | None) -> Figure:
+    figure, axes = _tank(scenario, sources)
+    for number, (name, path) in enumerate(paths.items(), start=1):  # the first colour is blue
+        axes.plot(*path.T, "-o", color=f"C{number}", lw=0.9, markevery=[0], label=name)
+    figure.legend(loc="outside upper center", ncols=5, frameon=False)
     return figure
 
 
@@ -71,6 +78,18 @@ def success_figure(rates: dict[str, Proportion], policy: str) -> Figure:
     axes.set_yticks(range(len(rates)), list(rates))
     axes.set(xlim=(0, 100), ylim=(len(rates) - 0.5, -0.5), xlabel="success (%)")
     return figure
+
+
+def _tank(scenario: Scenario, sources: Floats | None) -> tuple[Figure, Axes]:
+    length, width = scenario.water.tank
+    figure = Figure(figsize=(9, min(7.6 * width / length + 1.1, 9)), layout="constrained")
+    axes = figure.subplots()
+    _draw_upflow(axes, scenario)
+    if sources is not None and len(sources):
+        (x, y), (dx, dy) = sources[:, :2].T, 2 * np.sqrt(sources[:, 2:].T)
+        axes.errorbar(x, y, dy, dx, "none", color="black", zorder=4, label="sources, ± 2σ")
+    axes.set(xlabel="x (m)", ylabel="y (m)", xlim=(0, length), ylim=(0, width))
+    return figure, axes
 
 
 def _draw_upflow(axes: Axes, scenario: Scenario) -> None:

@@ -3,16 +3,24 @@
 import numpy as np
 from pydantic import Field, field_validator
 
-from carl_nav.policies import find_policy
+from carl_nav.angles import wrapped
+from carl_nav.policies import POLICIES, find_policy
+from carl_nav.survey.settings import SurveySettings
 from neuromast_core.arrays import Flags, Floats
+from neuromast_core.errors import unknown
 from neuromast_core.parameters import Parameters
 
+SURVEY = "survey"  # the one policy with a memory, and so with a pilot and a node of its own
 STATUS_PERIOD = 0.1  # s between wall contact messages, which pace all that is downstream
 
 
 class NavigatorSettings(Parameters):
     policy: str = "gradient"
-    """`random`, `gradient`, or your own as `package.module:Class`."""
+    """`random`, `gradient`, `ddqn`, `survey`, or your own as `package.module:Class`."""
+    model: str | None = None
+    """The file of a network from `plume train`, for `ddqn`; the shipped one unless given."""
+    spacing: float | None = Field(None, gt=0, le=1)
+    """m between opposite pairs; in simulation the plant's, unless given."""
     swimming_noise: float = Field(15.0, gt=0, le=1000)
     """Pa RMS of one pair's ΔP while swimming with the jets off. At rest it is 25 times less."""
     signal_to_noise: float = Field(2.0, ge=0, le=100)
@@ -27,11 +35,15 @@ class NavigatorSettings(Parameters):
     """rad/s when turning away from a wall."""
     turn_spread: float = Field(1.3, ge=0, le=np.pi / 2)
     """rad. The new heading is uniform within this angle of the wall's normal."""
+    survey: SurveySettings = SurveySettings()
 
     @field_validator("policy")
     @classmethod
     def _known_policy(cls, policy: str) -> str:
-        find_policy(policy)
+        if ":" in policy:
+            find_policy(policy)
+        elif policy not in (*POLICIES, SURVEY):
+            raise unknown("policy", policy, (*POLICIES, SURVEY))
         return policy
 
     @field_validator("period")
@@ -76,8 +88,3 @@ class Navigator:
         return np.column_stack(
             [speed * np.cos(direction), speed * np.sin(direction), turn / settings.period]
         )
-
-
-def wrapped(angle: Floats) -> Floats:
-    """Into [−π, π)."""
-    return (angle + np.pi) % (2 * np.pi) - np.pi

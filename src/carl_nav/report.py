@@ -6,14 +6,21 @@ from typing import Any, cast
 import numpy as np
 
 from carl_nav import figures
-from carl_nav.episodes import Scoring, jet_distances
+from carl_nav.episodes import Scoring
 from carl_nav.navigator import NavigatorSettings
 from carl_nav.scores import Scores, Traces, score, swimming_noise
+from carl_nav.search_report import (
+    LONGEST_GAP,
+    entered_text,
+    examine_fleet,
+    last_sources,
+    source_columns,
+    source_findings,
+    time_to_all,
+)
 from neuromast_core.arrays import Flags
 from tank_trials.analysis.findings import TRUTH, Analysis, Findings, Recording, Table
 from tank_trials.analysis.proportions import Proportion
-
-LONGEST_GAP = 0.5  # s across which a reading or a position is interpolated
 
 
 def examine(recording: Recording) -> Findings:
@@ -26,71 +33,97 @@ def examine(recording: Recording) -> Findings:
         steering = NavigatorSettings.model_construct(policy=recording.robot.replace["navigator"])
     policy = "recorded" if recording.departed else steering.policy
     scores = score(traces, scenario.water.centres, scoring, steering.period)
-
-    radius = scoring.radius * scenario.water.nozzle
-    lifted, entered = scores.lift >= scoring.lift, scores.closest <= radius
     tracked = bool(np.isfinite(traces.position).any())
-    by_position = tracked and bool(scenario.water.jets)
-    found = entered if by_position else lifted
-    known = np.isfinite(scores.closest if by_position else scores.lift)
-    judged = scores.encountered & known
-    success, by_lift = _among(found, judged), _among(lifted, judged)
-    duration = float(traces.time[-1] - traces.time[0])
-    watched = duration - float((scores.end - scores.start)[~known].sum())
-    noise = swimming_noise(traces)
-    metrics: dict[str, Any] = {
-        "policy": policy,
-        "criterion": "position" if by_position else "lift",
-        "duration_s": duration,
-        "episodes": len(found),
-        "encounters": success.trials,
-        "successes": success.hits,
-        "success": success.rate,
-        "success_interval": success.interval,
-        "finds_per_hour": 3600 * int(found.sum()) / watched if watched else None,
-        "swimming_noise_pa": noise,
-    }
-    lift_rule = f"a rise of {100 * scoring.lift:g} cm"
-    facts = {
-        "Criterion": f"true position within {radius:g} m of a jet's centre"
-        if by_position
-        else f"lift: {lift_rule}, since position relative to the jets is not known",
-        "Episodes": f"{len(found)} between wall contacts in {duration:.0f} s; {success.trials} "
-        f"count, having had two pairs differ by {scoring.encounter:g} Pa",
-        "Finds an hour": f"{metrics['finds_per_hour'] or 0:.0f}",
-    }
-    if not known.all():
-        facts["Not judged"] = f"{(~known).sum()} episodes, in which {metrics['criterion']} was lost"
-    rates = {"by lift": by_lift}
-    if by_position:
-        agreement = _among(lifted == entered, judged)
-        time_to_all = _time_to_all(traces, recording, radius)
-        metrics |= {
-            "success_by_lift": by_lift.rate,
-            "lift_agreement": agreement.rate,
-            "time_to_all_s": time_to_all,
-        }
-        facts |= {
-            "Every jet entered": "no" if time_to_all is None else f"after {time_to_all:.0f} s",
-            "Success by lift": f"{by_lift}, taking {lift_rule} as a robot without position would",
-            "The two agree on": str(agreement),
-        }
-        rates = {"by position": success} | rates
-    if noise is not None:
-        facts["Noise while swimming"] = f"about {noise:.0f} Pa a pair, jets included"
+    verdict = _Verdict(
+        scores, scoring, scenario.water.nozzle, tracked and bool(scenario.water.jets)
+    )
+    metrics, facts = _summary(verdict, traces)
+    # A survey's estimates go wrong once its commands are not the ones that the robot swam by.
+    sources = None if recording.departed else last_sources([recording])
+
+    headline = f"{policy} policy, success by {verdict.criterion}: {verdict.success}"
+    tables, searched = [_table(scores, verdict.found)], []
+    if verdict.by_position:
+        metrics["time_to_all_s"] = time_to_all([recording])
+        facts["Search"] = entered_text(metrics["time_to_all_s"])
+        searched = [facts["Search"]] if len(scenario.robots) == 1 else []
+    if sources is not None:
+        told = source_findings(sources, scenario.water.centres)
+        facts["Success"] = f"{verdict.success}; a survey seldom meets a wall, so this says little"
+        headline = f"{policy} policy, " + "; ".join([*searched, told.headline])
+        metrics, tables = metrics | told.metrics, [*told.tables, *tables]
 
     pictures = {}
     if tracked:
         caption = "The path over the flow at the start. Dashed circles are the jets' cores."
-        pictures[caption] = partial(figures.path_figure, scenario, traces, scores, found, radius)
+        pictures[caption] = partial(
+            figures.path_figure, scenario, traces, scores, verdict.found, verdict.radius, sources
+        )
     caption = "Sensor readings. Episodes that found a jet are shaded."
-    pictures[caption] = partial(figures.sensor_figure, traces, scores, found)
-    if success.trials:
-        caption = "Success, with Wilson's 95% interval."
-        pictures[caption] = partial(figures.success_figure, rates, policy)
-    headline = f"{policy} policy, success by {metrics['criterion']}: {success}"
-    tables = [_table(scores, found)]
-    return Findings(headline, metrics, facts, pictures, tables, success, metrics["criterion"])
+    pictures[caption] = partial(figures.sensor_figure, traces, scores, verdict.found)
+    if verdict.success.trials and sources is None:
+        rates = {f"by {verdict.criterion}": verdict.success, "by lift": verdict.by_lift}
+        pictures["Success, with Wilson's 95% interval."] = partial(
+            figures.success_figure, rates, policy
+        )
+    metrics = {"policy": policy} | metrics
+    return Findings(headline, metrics, facts, pictures, tables, verdict.success, verdict.criterion)
+
+
+class _Verdict:
+    """Which episodes count, and which of them found a jet."""
+
+    def __init__(self, scores: Scores, scoring: Scoring, nozzle: float, by_position: bool) -> None:
+        self.scores, self.scoring, self.by_position = scores, scoring, by_position
+        self.criterion = "position" if by_position else "lift"
+        self.radius = scoring.radius * nozzle
+        lifted, entered = scores.lift >= scoring.lift, scores.closest <= self.radius
+        self.found = entered if by_position else lifted
+        self.known = np.isfinite(scores.closest if by_position else scores.lift)
+        counted = scores.encountered & self.known
+        self.success, self.by_lift = _among(self.found, counted), _among(lifted, counted)
+        self.agreement = _among(lifted == entered, counted)
+
+
+def _summary(verdict: _Verdict, traces: Traces) -> tuple[dict[str, Any], dict[str, str]]:
+    """The same figures for metrics.json and for the page."""
+    scores, success, unknown = verdict.scores, verdict.success, ~verdict.known
+    duration = float(traces.time[-1] - traces.time[0])
+    watched = duration - float((scores.end - scores.start)[unknown].sum())
+    noise = swimming_noise(traces)
+    metrics: dict[str, Any] = {
+        "criterion": verdict.criterion,
+        "duration_s": duration,
+        "episodes": len(verdict.found),
+        "encounters": success.trials,
+        "successes": success.hits,
+        "success": success.rate,
+        "success_interval": success.interval,
+        "finds_per_hour": 3600 * int(verdict.found.sum()) / watched if watched else None,
+        "swimming_noise_pa": noise,
+    }
+    rise = f"a rise of {100 * verdict.scoring.lift:g} cm"
+    facts = {
+        "Criterion": f"lift: {rise}, since position relative to the jets is not known",
+        "Episodes": f"{len(verdict.found)} between wall contacts in {duration:.0f} s; "
+        f"{success.trials} count, having had two pairs differ by {verdict.scoring.encounter:g} Pa",
+        "Finds an hour": f"{metrics['finds_per_hour'] or 0:.0f}",
+    }
+    if unknown.any():
+        facts["Not judged"] = f"{unknown.sum()} episodes, in which {verdict.criterion} was lost"
+    if verdict.by_position:
+        metrics |= {
+            "success_by_lift": verdict.by_lift.rate,
+            "lift_agreement": verdict.agreement.rate,
+        }
+        facts |= {
+            "Criterion": f"true position within {verdict.radius:g} m of a jet's centre",
+            "Success by lift": f"{verdict.by_lift}, by {rise} as without a position",
+            "The two agree on": str(verdict.agreement),
+        }
+    if noise is not None:
+        facts["Noise while swimming"] = f"about {noise:.0f} Pa a pair, jets included"
+    return metrics, facts
 
 
 def _traces(recording: Recording) -> Traces:
@@ -109,13 +142,6 @@ def _traces(recording: Recording) -> Traces:
 
 def _among(hits: Flags, counted: Flags) -> Proportion:
     return Proportion(int((hits & counted).sum()), int(counted.sum()))
-
-
-def _time_to_all(traces: Traces, recording: Recording, radius: float) -> float | None:
-    inside = jet_distances(traces.position, recording.scenario.water.centres) <= radius
-    if not inside.any(axis=0).all():
-        return None
-    return float(traces.time[inside.argmax(axis=0).max()])
 
 
 def _table(scores: Scores, found: Flags) -> Table:
@@ -142,8 +168,10 @@ ANALYSIS = Analysis(
     columns={
         "wall_contact": lambda m: (m.touching, m.thrusting),
         "pitot": lambda m: (*m.dynamic_pressure.tolist(), m.depth),
+        "sources": source_columns,
         TRUTH: lambda m: (m.pose.pose.position.x, m.pose.pose.position.y),
     },
     examine=examine,
+    examine_fleet=examine_fleet,
     contact_topic="wall_contact",
 )

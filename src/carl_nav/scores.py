@@ -9,6 +9,7 @@ from carl_nav.pitot import BACK, FRONT
 from neuromast_core.arrays import Flags, Floats
 
 BASELINE_TIME = 30.0  # s; far longer than a lift, and far shorter than the weather or a drift
+DIVE_TIME = 3.0  # s after a stop in open water, in which it may have floated up by itself
 MAD_TO_RMS = 1.4826  # for a normal distribution
 
 
@@ -55,14 +56,17 @@ def score(traces: Traces, centres: Floats, scoring: Scoring, period: float) -> S
 
 def rise(traces: Traces) -> Floats:
     """m above the depth that the robot is holding, which is the median of its recent depths."""
-    known = np.isfinite(traces.depth)
+    stopped_at = np.where(traces.thrusting | traces.touching, -np.inf, traces.time)
+    floating = traces.time - np.maximum.accumulate(stopped_at) < DIVE_TIME
+    known = np.isfinite(traces.depth) & ~floating
     if not known.any():
-        return traces.depth
+        return np.full_like(traces.depth, np.nan)
     time, depth = traces.time[known], traces.depth[known]
     spans = max(round((time[-1] - time[0]) / BASELINE_TIME), 1)
     parts = np.array_split(np.arange(len(time)), min(spans, len(time)))
     held = [np.median(depth[part]) for part in parts]
-    return np.interp(traces.time, [time[part].mean() for part in parts], held) - traces.depth
+    baseline = np.interp(traces.time, [time[part].mean() for part in parts], held)
+    return np.where(known, baseline - traces.depth, np.nan)
 
 
 def swimming_noise(traces: Traces) -> float | None:

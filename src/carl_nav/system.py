@@ -1,20 +1,25 @@
 """CARL's topics and nodes."""
 
+from collections.abc import Mapping
+from pathlib import Path
+
 from carl_nav.episodes import Scoring
-from carl_nav.navigator import STATUS_PERIOD, NavigatorSettings
+from carl_nav.navigator import STATUS_PERIOD, SURVEY, NavigatorSettings
 from carl_nav.pitot import PitotSettings
+from carl_nav.policies import model_path
 from carl_nav.sim.settings import PlantSettings
+from neuromast_core.parameters import Parameters
 from tank_trials.graph.guard import GUARD_STATE, TwistGuardSettings
 from tank_trials.graph.system import Role, System, Topic
 
 # fmt: off
 TOPICS = (
     Topic("pressures", "neuromast/msg/PitotPressures", "plant", 100, "sensor",
-          "Eight absolute pressures, raw.", needed=True),
+          "Eight absolute pressures, raw."),
     Topic("imu", "sensor_msgs/msg/Imu", "plant", 100, "sensor",
           "Rates and specific force, without orientation."),
     Topic("wall_contact", "neuromast/msg/WallContact", "plant", 10, "sensor",
-          "Whether it is at a wall, and whether its motors ran.", needed=True),
+          "Whether it is at a wall, and whether its motors ran."),
     Topic("ground_truth", "nav_msgs/msg/Odometry", "plant", 10, "truth",
           "The true pose in the tank, for scoring only."),
     Topic("pitot", "neuromast/msg/PitotReading", "pitot", 10, "estimate",
@@ -23,16 +28,44 @@ TOPICS = (
           "The velocity wanted, in the body frame."),
     Topic("drive", "neuromast/msg/GuardedTwist", "guard", 10, "command",
           "The velocity allowed, while armed."),
+    Topic("sources", "neuromast/msg/Sources", "navigator", None, "estimate",
+          "From `survey`, once a second: the jets found by it and its fleet."),
+    Topic("survey/news", "neuromast/msg/SurveyNews", "navigator", None, "estimate",
+          "From `survey`, at each decision that has a link: its position, coverage and finds."),
     GUARD_STATE,
 )
 # fmt: on
+
+SURVEYOR = Role("navigator", "carl_nav.nodes.survey:SurveyNode", NavigatorSettings, needs=("imu",))
+
+
+def _surveyor(settings: Parameters) -> Role | None:
+    surveys = isinstance(settings, NavigatorSettings) and settings.policy == SURVEY
+    return SURVEYOR if surveys else None
+
+
+def _models(nodes: Mapping[str, Parameters]) -> list[Path]:
+    settings = nodes["navigator"]
+    path = model_path(settings) if isinstance(settings, NavigatorSettings) else None
+    return [path] if path else []
+
 
 SYSTEM = System(
     topics=TOPICS,
     roles=(
         Role("plant", "carl_nav.sim.plant_node:PlantNode", PlantSettings, ("sim",), shared=True),
-        Role("pitot", "carl_nav.nodes.pitot:PitotNode", PitotSettings),
-        Role("navigator", "carl_nav.nodes.navigator:NavigatorNode", NavigatorSettings),
+        Role(
+            "pitot",
+            "carl_nav.nodes.pitot:PitotNode",
+            PitotSettings,
+            needs=("pressures", "wall_contact"),
+        ),
+        Role(
+            "navigator",
+            "carl_nav.nodes.navigator:NavigatorNode",
+            NavigatorSettings,
+            variant=_surveyor,
+        ),
         Role("guard", "tank_trials.graph.twist_guard:TwistGuard", TwistGuardSettings),
     ),
     backends=("sim",),
@@ -40,6 +73,7 @@ SYSTEM = System(
     analysis="carl_nav.report:ANALYSIS",
     scoring=Scoring,
     policy_key="navigator.policy",
-    incidental=("plant.release",),
-    prepare="carl_nav.sim.release:place_robots",
+    models=_models,
+    incidental=("plant.release", "navigator.survey.release"),
+    prepare=("carl_nav.sim.release:place_robots", "carl_nav.briefing:brief"),
 )

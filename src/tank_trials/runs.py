@@ -1,5 +1,6 @@
 """The folder that holds everything about one trial."""
 
+import hashlib
 import json
 import os
 import platform
@@ -29,6 +30,11 @@ class Run:
     @classmethod
     def create(cls, scenario: Scenario, folder: Path | None, **facts: object) -> Self:
         """A new run in `folder`, or under runs/ by name and time. None is ever overwritten."""
+        models = {
+            str(path): hashlib.sha256(path.read_bytes()).hexdigest()
+            for robot in scenario.robots.values()
+            for path in robot.kind.models(robot.nodes)
+        }
         started = datetime.now().astimezone()
         if folder is None:
             name = re.sub(r"[^\w-]", "_", scenario.name)
@@ -45,6 +51,7 @@ class Run:
                 "seed": scenario.seed,
                 "outcome": "unfinished",
                 "versions": _versions(),
+                "models": models,
             }
             | facts
         )

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from neuromast_core.errors import InputError
 from neuromast_core.terminal import Advance, unseen
 from tank_trials.analysis.report import write_report
+from tank_trials.bags.disk import RecordingError
 from tank_trials.graph.host import hosted
 from tank_trials.graph.network import refuse_if_names_are_taken
 from tank_trials.graph.plan import plan_nodes
@@ -65,6 +66,8 @@ def perform(run: Run, mode: Mode, advance: Advance = unseen) -> str | None:
         try:
             with hosted(run, plan_nodes(run.scenario), lock_step=mode == "lock-step") as host:
                 host.run(stop_requested, advance)
+        except RecordingError as error:
+            return str(error)
         except Exception as error:  # any node's; what was recorded is still worth a report
             traceback.print_exc()
             return f"a node crashed: {error!r}"
@@ -76,12 +79,17 @@ def conclude(run: Run, failure: str | None) -> Result:
     finished = run.record()["outcome"] == "completed"
     outcome: Literal["completed", "interrupted", "failed"]
     outcome = "failed" if failure else "completed" if finished else "interrupted"
-    run.update(outcome=outcome, failure=failure)
     lines = [] if outcome == "completed" else [f"Trial {outcome}. {failure or ''}".strip()]
-    if not run.bag.exists():
-        return Result(run, outcome, failure, {}, "\n".join([*lines, "Nothing was recorded."]))
-    if run.scenario.replay:
-        note_comparison(run)
-    report = write_report(run)
+    try:
+        run.update(outcome=outcome, failure=failure)
+        if not any(run.bag.glob("*.mcap")):
+            return Result(run, outcome, failure, {}, "\n".join([*lines, "Nothing was recorded."]))
+        if run.scenario.replay:
+            note_comparison(run)
+        report = write_report(run)
+    except OSError as error:
+        cause = f"cannot write the report: {error.strerror}"
+        lines.append(f"Error: {cause}. The bag is kept; try `neuromast report {run.folder}` later.")
+        return Result(run, "failed", failure or cause, {}, "\n".join(lines))
     text = "\n".join([*lines, *report.headlines, f"Report: {run.report_file}"])
     return Result(run, outcome, failure, report.metrics, text)

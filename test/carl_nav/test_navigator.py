@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from carl_nav.navigator import Navigator, NavigatorSettings, wrapped
+from carl_nav.angles import wrapped
+from carl_nav.navigator import Navigator, NavigatorSettings
 
 
 def navigator(batch=1, **settings):

@@ -41,3 +41,9 @@ def test_without_ground_truth_success_is_by_lift_and_the_report_says_so():
 def test_thresholds_are_settings():
     assert examine(recording(False, "scoring.lift=0.05")).metrics["success"] == 0
     assert examine(recording(True, "scoring.radius=0.4")).metrics["success"] == 0
+
+
+def test_floating_up_while_stopped_in_open_water_is_no_lift():
+    stopped = recording(with_truth=False)
+    stopped.series["wall_contact"].values[145:155, 1] = 0
+    assert examine(stopped).metrics["success"] == 0.5

@@ -1,87 +1,122 @@
 """Many trials at once, with the nodes' own methods and plant but without ROS."""
 
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, fields
 from functools import partial
+from itertools import combinations
 from typing import Any, cast
 
 import numpy as np
 
+from carl_nav.angles import length
+from carl_nav.briefing import check_agreement, navigators
 from carl_nav.episodes import Episodes, Scoring, contrast, jet_distances
-from carl_nav.navigator import STATUS_PERIOD, Navigator, NavigatorSettings
-from carl_nav.pitot import Pitot, PitotSettings
-from carl_nav.sim.plant import Plant
-from carl_nav.sim.release import draw_releases
+from carl_nav.navigator import SURVEY, NavigatorSettings
+from carl_nav.sim.release import draw_releases, wall_stretches
 from carl_nav.sim.settings import PlantSettings
-from neuromast_core.arrays import Floats
+from carl_nav.sim.swimmer import Swimmer
+from carl_nav.survey.finds import source_errors
+from carl_nav.survey.fleet import in_order_of_shares
+from carl_nav.survey.pilot import Survey
+from neuromast_core.arrays import Flags, Floats
 from neuromast_core.errors import InputError
 from neuromast_core.seeds import stream
 from neuromast_core.terminal import Advance, unseen
 from tank_trials.analysis.proportions import Proportion
-from tank_trials.graph.scenario import Robot, Scenario
+from tank_trials.graph.scenario import Scenario
 
 BATCH = 2000  # trials stepped together; more would fall out of the processor's cache
 TRACE_STEPS = 8_000_000  # robot-steps held in memory at once
+CHI2_95 = 5.991  # for two degrees of freedom
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    episodes: int
-    success: Proportion
-    """The paper's figure: finds among the episodes that had an encounter."""
-    finds: int
-    hours: float
+    encountered: Flags
+    """Of each episode."""
+    found: Flags
+    hours: Floats
+    """Of each trial."""
     times_to_all: Floats
-    """s, of each trial, until every jet had been entered; its duration if one never was."""
+    """s until every jet had been entered by some robot; the trial's length if one never was."""
+    closest: Floats
+    """m, the least distance between two robots' centres in each trial."""
+    source_errors: Floats
+    """[sources, 2]: for each that a survey reports, m to the nearest jet, and that as χ²."""
 
-    def __add__(self, other: "Evaluation") -> "Evaluation":
-        return Evaluation(
-            self.episodes + other.episodes,
-            self.success + other.success,
-            self.finds + other.finds,
-            self.hours + other.hours,
-            np.concatenate([self.times_to_all, other.times_to_all]),
-        )
+    @property
+    def episodes(self) -> int:
+        return len(self.found)
+
+    @property
+    def success(self) -> Proportion:
+        """The paper's figure: finds among the episodes that had an encounter."""
+        return Proportion(int((self.found & self.encountered).sum()), int(self.encountered.sum()))
 
     @property
     def metrics(self) -> dict[str, Any]:
-        return {
+        times = self.times_to_all
+        metrics = {
             "episodes": self.episodes,
             "encounters": self.success.trials,
             "success": self.success.rate,
             "success_interval": self.success.interval,
-            "finds_per_hour": self.finds / self.hours,
-            "time_to_all_s": float(self.times_to_all.mean()),
+            "finds_per_hour": float(self.found.sum() / self.hours.sum()),
+            "time_to_all_s": float(times.mean()),
+            "time_to_all_error_s": float(times.std() / np.sqrt(len(times))),
         }
+        if np.isfinite(self.closest).any():
+            metrics["closest_approach_m"] = float(np.median(self.closest))
+        if len(self.source_errors):
+            distance, misfit = self.source_errors.T
+            metrics |= {
+                "sources_per_trial": len(distance) / len(times),
+                "source_error_m": float(np.median(distance)),
+                "source_coverage95": float(np.mean(misfit < CHI2_95)),
+            }
+        return metrics
 
 
 def evaluate(
     scenario: Scenario, trials: int, *, layout: str | None = None, advance: Advance = unseen
 ) -> Evaluation:
-    """Independent trials of the scenario's first CARL, each as long as the scenario.
+    """Independent trials of the scenario's CARLs, each as long as the scenario.
 
     With a `layout`, each trial has jets of its own. Policies meet the same jets, releases and
     sensor errors under the same seed.
     """
-    robot = next((r for r in scenario.robots.values() if r.system == "carl"), None)
-    if robot is None:
-        raise InputError(f"the scenario {scenario.name} has no CARL to evaluate")
+    steering = _steering(scenario)
     if layout is None and not scenario.water.jets:
         raise InputError(f"the scenario {scenario.name} has no jets to find; set water.jets")
-    steps = round(scenario.duration / cast("NavigatorSettings", robot.nodes["navigator"]).period)
-    size = max(min(BATCH, TRACE_STEPS // max(steps, 1)), 1)
-    total = Evaluation(0, Proportion(0, 0), 0, 0.0, np.empty(0))
+    scenario.water.checked(scenario.duration)
+    step = next(iter(steering.values())).period
+    steps = max(round(scenario.duration / step), 1)
+    size = max(min(BATCH, TRACE_STEPS // (steps * len(steering))), 1)
 
     def advance_within(done: int, batch: int, fraction: float) -> None:
         advance((done + fraction * batch) / trials)
 
+    parts = []
     for done in range(0, trials, size):
         batch = min(size, trials - done)
         centres = _jets(scenario, layout, batch, f"jets/{done}")
-        rng = stream(scenario.seed, f"trials/{done}")
-        total += _evaluate_batch(
-            scenario, robot, centres, rng, partial(advance_within, done, batch)
-        )
-    return total
+        swimmers = _swimmers(scenario, steering, centres, f"trials/{done}")
+        told = partial(advance_within, done, batch)
+        parts.append(_evaluate_batch(scenario, swimmers, centres, step, steps, told))
+    names = [field.name for field in fields(Evaluation)]
+    return Evaluation(*(np.concatenate([getattr(part, name) for part in parts]) for name in names))
+
+
+def _steering(scenario: Scenario) -> dict[str, NavigatorSettings]:
+    if any(robot.replace for robot in scenario.robots.values()):
+        raise InputError("a replaced node needs ROS; score it with `neuromast run` and `compare`")
+    steering = navigators(scenario)
+    if not steering:
+        raise InputError(f"the scenario {scenario.name} has no CARL to evaluate")
+    check_agreement(steering)
+    if len({settings.period for settings in steering.values()}) > 1:
+        raise InputError("robots that are evaluated together need one navigator.period")
+    return steering
 
 
 def _jets(scenario: Scenario, layout: str | None, batch: int, name: str) -> Floats:
@@ -89,48 +124,69 @@ def _jets(scenario: Scenario, layout: str | None, batch: int, name: str) -> Floa
     return np.array([water.lay_out(layout, rng) if layout else water.centres for _ in range(batch)])
 
 
-def _evaluate_batch(
-    scenario: Scenario, robot: Robot, centres: Floats, rng: np.random.Generator, advance: Advance
-) -> Evaluation:
-    water, batch, scoring = scenario.water, len(centres), cast("Scoring", robot.scoring)
-    body = cast("PlantSettings", robot.nodes["plant"])
-    steering = cast("NavigatorSettings", robot.nodes["navigator"])
-    step, steps = steering.period, max(round(scenario.duration / steering.period), 1)
-    release = draw_releases(body, (0, water.tank[0]), batch, rng)
-    plant = Plant(
-        body,
-        water.field(scenario.seed, centres),
-        water.tank,
-        release if body.release is None else np.tile(body.release, (batch, 1)),
-        rng,
-        step=step,
-        samples=round(step / STATUS_PERIOD),
+def _swimmers(
+    scenario: Scenario, steering: dict[str, NavigatorSettings], centres: Floats, batch_name: str
+) -> dict[str, Swimmer]:
+    tank, batch = scenario.water.tank, len(centres)
+    streams = {name: stream(scenario.seed, f"{batch_name}/{name}") for name in steering}
+    releases = {}
+    for name, stretch in wall_stretches(tank, list(steering)).items():
+        body = cast("PlantSettings", scenario.robots[name].nodes["plant"])
+        drawn = draw_releases(body, stretch, batch, streams[name])
+        releases[name] = drawn if body.release is None else np.tile(body.release, (batch, 1))
+    surveying = in_order_of_shares(
+        {name: releases[name].mean(axis=0) for name in steering if steering[name].policy == SURVEY},
+        tank,
     )
-    pitot = Pitot(cast("PitotSettings", robot.nodes["pitot"]), batch, step)
-    navigator = Navigator(steering, batch, rng)
+    water = scenario.water.field(scenario.seed, centres)
+    return {
+        name: Swimmer(scenario, name, water, releases[name], surveying, streams[name])
+        for name in steering
+    }
 
-    touching = np.zeros((steps, batch), bool)
-    contrasts, inside = np.zeros((2, steps, batch), np.float32)
+
+def _evaluate_batch(
+    scenario: Scenario,
+    swimmers: dict[str, Swimmer],
+    centres: Floats,
+    step: float,
+    steps: int,
+    advance: Advance,
+) -> Evaluation:
+    batch = len(centres)
+    scoring = cast("Scoring", scenario.robots[next(iter(swimmers))].scoring)
+    radius = scoring.radius * scenario.water.nozzle
+    surveys = {name: s.pilot for name, s in swimmers.items() if isinstance(s.pilot, Survey)}
+    touching, felt, inside = np.zeros((3, steps, len(swimmers), batch), bool)
     entered_at = np.full(centres.shape[:2], steps * step)
-    command: Floats = np.zeros((batch, 3))
+    closest = np.full(batch, np.inf)
     for index in range(steps):
-        sensed = plant.advance(command)
-        if reading := pitot.update(sensed.pressures, sensed.touching, sensed.thrusting):
-            pressure = reading.dynamic_pressure
-            command = navigator.decide(pressure, sensed.touching, sensed.normal_bearing)
-            contrasts[index] = contrast(pressure)
-        near = jet_distances(sensed.path, centres).min(axis=0) <= scoring.radius * water.nozzle
-        entered_at[near] = np.minimum(entered_at[near], (index + 1) * step)
-        touching[index], inside[index] = sensed.touching, near.any(axis=1)
+        now, paths = (index + 1) * step, []
+        # As on the graph, what one robot tells is heard at the next decision.
+        news = {name: deepcopy(survey.news) for name, survey in surveys.items() if len(surveys) > 1}
+        for robot, (name, swimmer) in enumerate(swimmers.items()):
+            if swimmer.plant.failed:
+                touching[index, robot] = touching[index - 1, robot]
+                continue
+            sensed, reading = swimmer.step(now, {k: v for k, v in news.items() if k != name})
+            near = jet_distances(sensed.path, centres).min(axis=0) <= radius
+            entered_at[near] = np.minimum(entered_at[near], now)
+            touching[index, robot], inside[index, robot] = sensed.touching, near.any(axis=1)
+            if reading:
+                felt[index, robot] = contrast(reading.dynamic_pressure) > scoring.encounter
+            paths.append(sensed.path)
+        for one, other in combinations(paths, 2):
+            closest = np.minimum(closest, length(one - other).min(axis=0))
         advance((index + 1) / steps)
 
-    episodes = Episodes.between_contacts(touching.T)
-    encountered = episodes.highest(contrasts.T) > scoring.encounter
-    found = episodes.highest(inside.T) > 0
+    touching, felt, inside = (trace.reshape(steps, -1).T for trace in (touching, felt, inside))
+    episodes = Episodes.between_contacts(touching)
+    working = [survey for name, survey in surveys.items() if not swimmers[name].plant.failed]
     return Evaluation(
-        episodes=len(episodes),
-        success=Proportion(int((found & encountered).sum()), int(encountered.sum())),
-        finds=int(found.sum()),
-        hours=batch * steps * step / 3600,
+        encountered=episodes.highest(felt.astype(np.float32)) > 0,
+        found=episodes.highest(inside.astype(np.float32)) > 0,
+        hours=np.full(batch, steps * step / 3600),
         times_to_all=entered_at.max(axis=1),
+        closest=closest,
+        source_errors=source_errors(working[0].sources(), centres) if working else np.empty((0, 2)),
     )

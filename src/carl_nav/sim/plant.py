@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from carl_nav.navigator import wrapped
+from carl_nav.angles import wrapped
 from carl_nav.sim.sensors import Imu, PressureSensors
 from carl_nav.sim.settings import PlantSettings
 from flow_fields.field import FlowField
@@ -12,6 +12,7 @@ from neuromast_core.arrays import Flags, Floats
 
 PAIR_DIRECTIONS = np.array([[1], [1j], [-1], [-1j]])  # front, left, back, right
 LIFT_GAIN = 0.5  # m/s of rise for each m/s of flow beyond what the dive motors withstand
+RISE_SPEED = 0.1  # m/s with the dive motors off
 DIVE_TIME = 1.0  # s, time constant of the return to depth
 
 
@@ -53,6 +54,7 @@ class Plant:
         self._rng, pressure_rng, imu_rng = rng.spawn(3)
         self._pressure_sensors = PressureSensors(settings, batch, step / samples, pressure_rng)
         self._imu = Imu(settings, batch, step / samples, imu_rng)
+        self._speed_gain = 1 + settings.speed_error * self._rng.uniform(-1, 1, batch)
         self._released = np.zeros(batch, bool)
         self._steps = 0
         self.position = release[:, :2].copy()
@@ -63,8 +65,11 @@ class Plant:
         self.yaw_rate = np.zeros(batch)
         self._previous_velocity = self.velocity
 
-    def advance(self, command: Floats) -> Sensed:
-        """One step under `command` [batch, 3]: forward and leftward m/s, and yaw rate."""
+    def advance(self, command: Floats, surfacing: Flags | None = None) -> Sensed:
+        """One step under `command` [batch, 3]: forward and leftward m/s, and yaw rate.
+
+        A robot that is `surfacing` has its dive motors off, and floats up.
+        """
         settings, step = self._settings, self._step
         thrusting = (command[:, 0] != 0) | (command[:, 1] != 0) | (command[:, 2] != 0)
         self._released |= thrusting
@@ -72,7 +77,7 @@ class Plant:
         swim *= settings.max_speed / np.maximum(np.abs(swim), settings.max_speed)
         self.yaw_rate = np.clip(command[:, 2], -settings.max_turn_rate, settings.max_turn_rate)
         facing = np.exp(1j * (self.heading + self.yaw_rate * step / 2))
-        velocity = _as_xy(swim * facing)
+        velocity = _as_xy(swim * facing * self._speed_gain)
         path = np.clip(self.position + velocity * self._midpoints[:, None, None], *self._limits)
         position = np.clip(self.position + velocity * step, *self._limits)
 
@@ -81,6 +86,8 @@ class Plant:
         flow = self._water.velocity(path[:, None] + arms, times[:, None, None])
         upflow = flow[..., 2] * self._released  # [samples, 4, batch]
         depth = self._lifted(upflow.mean(axis=(0, 1)))
+        if surfacing is not None:
+            depth = np.where(surfacing, np.maximum(self.depth - RISE_SPEED * step, 0), depth)
         pressures = self._pressure_sensors.read(times, upflow, (self.depth + depth) / 2, thrusting)
 
         self._previous_velocity = self.velocity
@@ -89,6 +96,11 @@ class Plant:
         self.heading = wrapped(self.heading + self.yaw_rate * step)
         self._steps += 1
         return Sensed(pressures, *self._feel_walls(), thrusting, path)
+
+    @property
+    def failed(self) -> bool:
+        fails_at = self._settings.fails_at
+        return fails_at is not None and self._steps * self._step >= fails_at
 
     def read_imu(self) -> Floats:
         """[samples, batch, 6] over the last step, which an impact is spread across."""

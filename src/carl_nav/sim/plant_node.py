@@ -13,7 +13,7 @@ from carl_nav.sim.sensors import ACCELEROMETER_NOISE, GYRO_NOISE, SAMPLE_PERIOD
 from carl_nav.sim.settings import PlantSettings
 from flow_fields.field import FlowField
 from neuromast.msg import PitotPressures, WallContact
-from neuromast_core.arrays import Floats
+from neuromast_core.arrays import Flags, Floats
 from tank_trials.graph.interlock import Interlock
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import nanoseconds, stamped
@@ -82,7 +82,9 @@ class _Robot:
 
     def publish_sample(self, stamp: int) -> None:
         if not self._due:
-            self._sensed = self._plant.advance(_as_row(self.interlock.command(stamp - SAMPLE_NS)))
+            if self._plant.failed:
+                return
+            self._sensed = self._plant.advance(*_as_rows(self.interlock.command(stamp - SAMPLE_NS)))
             inertial = self._plant.read_imu()[:, 0].tolist()
             self._due.extend(zip(self._sensed.pressures[:, 0], inertial, strict=True))
         pressures, motion = self._due.popleft()
@@ -113,7 +115,9 @@ class _Robot:
         self._outputs["ground_truth"].publish(stamped(self._truth, stamp))
 
 
-def _as_row(command: Any | None) -> Floats:
+def _as_rows(command: Any | None) -> tuple[Floats, Flags]:
+    """Any upward speed lets it float up."""
     if command is None:
-        return np.zeros((1, 3))
-    return np.array([[command.twist.linear.x, command.twist.linear.y, command.twist.angular.z]])
+        return np.zeros((1, 3)), np.zeros(1, bool)
+    linear, angular = command.twist.linear, command.twist.angular
+    return np.array([[linear.x, linear.y, angular.z]]), np.array([linear.z > 0])

@@ -1,12 +1,14 @@
 """Where robots start."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import cast
 
 import numpy as np
 
+from carl_nav.navigator import NavigatorSettings
 from carl_nav.sim.settings import PlantSettings
+from carl_nav.survey.settings import RELEASE_HEADING_ERROR, RELEASE_POSITION_ERROR
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
 from neuromast_core.seeds import stream
@@ -28,23 +30,57 @@ def draw_releases(
     return np.column_stack([x, np.full(count, margin), heading])
 
 
-def place_robots(scenario: Scenario, names: Sequence[str]) -> Scenario:
-    """Give each simulated robot without a release pose one in its own stretch of the wall."""
+def wall_stretches(
+    tank: tuple[float, float], names: Sequence[str]
+) -> dict[str, tuple[float, float]]:
+    """The wall at y = 0, shared out equally."""
+    edges = np.linspace(0, tank[0], len(names) + 1).tolist()
+    return dict(zip(names, pairwise(edges), strict=True))
+
+
+def as_believed(release: Floats, rng: np.random.Generator) -> Floats:
+    """Poses [..., 3] as an operator would give them."""
+    limits = np.array([RELEASE_POSITION_ERROR, RELEASE_POSITION_ERROR, RELEASE_HEADING_ERROR])
+    believed: Floats = release + limits * rng.uniform(-1, 1, release.shape)
+    return believed
+
+
+def with_spacing(steering: NavigatorSettings, body: PlantSettings) -> NavigatorSettings:
+    return steering.model_copy(update={"spacing": steering.spacing or body.spacing})
+
+
+def place_robots(scenario: Scenario) -> Scenario:
+    """Release each simulated robot in its own stretch of the wall, and tell its navigator."""
     length, width = scenario.water.tank
-    edges = np.linspace(0, length, len(names) + 1)
-    for name, stretch in zip(names, pairwise(edges), strict=True):
-        if scenario.robots[name].backend != "sim":
+    names = [name for name, robot in scenario.robots.items() if robot.system == "carl"]
+    taken: dict[str, tuple[float, float]] = {}
+    for name, stretch in wall_stretches(scenario.water.tank, names).items():
+        robot, rng = scenario.robots[name], stream(scenario.seed, f"{name}/release")
+        body, steering = robot.nodes["plant"], robot.nodes["navigator"]
+        if robot.backend != "sim" or not isinstance(body, PlantSettings):
             continue
-        settings = cast("PlantSettings", scenario.robots[name].nodes["plant"])
-        if settings.release is None:
-            pose = draw_releases(settings, stretch, 1, stream(scenario.seed, f"{name}/release"))
-            placed = settings.model_copy(update={"release": tuple(pose[0].round(4).tolist())})
-            scenario = scenario.with_parameters(name, "plant", placed)
-            continue
-        (x, y, _), radius = settings.release, settings.radius
-        if not (radius <= x <= length - radius and radius <= y <= width - radius):
+        drawn = _rounded(draw_releases(body, stretch, 1, rng)[0])
+        x, y, _ = release = body.release or drawn
+        if not (
+            body.radius <= x <= length - body.radius and body.radius <= y <= width - body.radius
+        ):
             raise InputError(
-                f"robots.{name}.nodes.plant.release: [{x}, {y}] must be at least {radius} m "
+                f"robots.{name}.nodes.plant.release: [{x}, {y}] must be at least {body.radius} m "
                 f"inside the {length} × {width} m tank"
             )
+        for other, place in taken.items():
+            if math.dist(place, (x, y)) < 2 * body.radius:
+                raise InputError(f"{other} and {name} are released on top of each other")
+        taken[name] = x, y
+        placed = body.model_copy(update={"release": release})
+        scenario = scenario.with_parameters(name, "plant", placed)
+        if isinstance(steering, NavigatorSettings):
+            believed = steering.survey.release or _rounded(as_believed(np.array(release), rng))
+            survey = steering.survey.model_copy(update={"release": believed})
+            told = with_spacing(steering, body).model_copy(update={"survey": survey})
+            scenario = scenario.with_parameters(name, "navigator", told)
     return scenario
+
+
+def _rounded(pose: Floats) -> tuple[float, ...]:
+    return tuple(pose.round(4).tolist())

@@ -35,6 +35,8 @@ class PlantSettings(Probe):
     """m that the dive motors hold."""
     max_speed: float = Field(0.3, gt=0, le=2)
     """m/s."""
+    speed_error: float = Field(0.1, ge=0, lt=1)
+    """Each robot truly swims up to this fraction faster or slower than it is told."""
     max_turn_rate: float = Field(3.5, gt=0, le=20)
     """rad/s."""
     watchdog: float = Field(0.4, ge=0.15, le=10)
@@ -51,5 +53,7 @@ class PlantSettings(Probe):
     """rad/s, standard deviation of the bias that is left after zeroing."""
     bearing_error: float = Field(0.1, ge=0, le=1)
     """rad RMS in the direction of a wall, as felt from the impact."""
+    fails_at: float | None = Field(None, ge=0)
+    """s into the trial at which it drops out, to neither move nor report again."""
     faults: tuple[SensorFault, ...] = ()
     """Failures to rehearse, as [{sensor: left exposed, kind: dead or stuck, at: s}, ...]."""

@@ -89,3 +89,5 @@ class Analysis:
     examine: Callable[[Recording], Findings]
     contact_topic: str | None = None
     """Whose first column is 1 while the robot is at a wall, by which a video is synchronised."""
+    examine_fleet: Callable[[Sequence[Recording]], Findings | None] | None = None
+    """What two or more robots of the system did together."""

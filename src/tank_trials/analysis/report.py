@@ -31,6 +31,8 @@ METRICS_VERSION = 1
 class Report:
     findings: dict[str, Findings]
     """By robot."""
+    fleets: dict[str, Findings]
+    """By system."""
     notices: list[str]
     """Faults of the recording."""
     replay: list[str]
@@ -38,12 +40,21 @@ class Report:
 
     @property
     def metrics(self) -> dict[str, Any]:
-        robots = {name: findings.metrics for name, findings in self.findings.items()}
-        return {"version": METRICS_VERSION, "robots": robots, "notices": self.notices}
+        return {
+            "version": METRICS_VERSION,
+            "robots": {name: findings.metrics for name, findings in self.findings.items()},
+            "fleets": {system: findings.metrics for system, findings in self.fleets.items()},
+            "notices": self.notices,
+        }
+
+    @property
+    def sections(self) -> dict[str, Findings]:
+        """By title."""
+        return {f"{name} fleet": findings for name, findings in self.fleets.items()} | self.findings
 
     @property
     def headlines(self) -> list[str]:
-        results = [f"{name}: {findings.headline}" for name, findings in self.findings.items()]
+        results = [f"{name}: {findings.headline}" for name, findings in self.sections.items()]
         return [*self.replay, *results, *(f"Warning: {notice}" for notice in self.notices)]
 
 
@@ -88,7 +99,14 @@ def analysis_of(robot: Robot) -> Analysis:
 def analyse(run: Run, scenario: Scenario) -> Report:
     recordings, notices = read_recordings(run, scenario)
     findings = {name: _examine(recording) for name, recording in recordings.items()}
-    return Report(findings, notices, _replay_verdict(run.record().get("replay")))
+    fleets = {}
+    for system in dict.fromkeys(robot.system for robot in scenario.robots.values()):
+        fleet = [each for each in recordings.values() if each.robot.system == system]
+        examine = analysis_of(fleet[0].robot).examine_fleet
+        followed = not any(each.departed for each in fleet)
+        if len(fleet) > 1 and followed and examine and (together := examine(fleet)):
+            fleets[system] = together
+    return Report(findings, fleets, notices, _replay_verdict(run.record().get("replay")))
 
 
 def _examine(recording: Recording) -> Findings:

@@ -9,21 +9,13 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 
+from neuromast_core.files import sync_folder
+
 RESERVE_BYTES = 16 << 20  # for the last messages, the index, the metadata and the report
 
 
 class RecordingError(OSError):
     """The disk took no more. Its text is a whole message for the user."""
-
-
-def sync_folder(folder: Path) -> None:
-    """Without this, a power cut can lose a new file's name, however well its contents were kept."""
-    with suppress(OSError):  # some file systems cannot, and some folders may not be read
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
 
 
 class Disk:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tank_trials.bags.disk import sync_folder
+from neuromast_core.files import sync_folder
 from tank_trials.runs import refuse_existing
 
 

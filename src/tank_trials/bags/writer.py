@@ -10,9 +10,9 @@ from typing import IO, Any, cast
 import yaml
 from mcap.writer import Writer
 
-from neuromast_core.files import write_text
+from neuromast_core.files import sync_folder, write_text
 from tank_trials.bags.channels import Channel
-from tank_trials.bags.disk import Disk, RecordingError, sync_folder
+from tank_trials.bags.disk import Disk, RecordingError
 from tank_trials.bags.metadata import METADATA_FILE, METADATA_KEY, METADATA_VERSION, Notes
 
 CHUNK_BYTES = 256 * 1024
@@ -86,7 +86,6 @@ class BagWriter:
             notes = notes.model_copy(update={"stopped_by": self._cause()})
         content = {METADATA_KEY: self._metadata(notes.custom_data())}
         write_text(self._folder / METADATA_FILE, yaml.safe_dump(content, sort_keys=False))
-        sync_folder(self._folder)
 
     def _cause(self) -> str | None:
         return self._disk.fault.strerror if self._disk.fault else None

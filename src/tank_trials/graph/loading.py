@@ -22,13 +22,11 @@ def load_scenario(name_or_file: str | Path, overrides: Overrides | None = None) 
     scenario = read_scenario(name_or_file, overrides)
     if any(robot.backend == "sim" for robot in scenario.robots.values()):
         scenario = _with_checked_water(scenario, name_or_file)
-    for system in dict.fromkeys(robot.system for robot in scenario.robots.values()):
-        names = [name for name, robot in scenario.robots.items() if robot.system == system]
-        if prepare := scenario.robots[names[0]].kind.prepare:
-            try:
-                scenario = imported(prepare)(scenario, names)
-            except InputError as error:
-                raise InputError(f"{name_or_file}: {error}") from None
+    for step in dict.fromkeys(s for robot in scenario.robots.values() for s in robot.kind.prepare):
+        try:
+            scenario = imported(step)(scenario)
+        except InputError as error:
+            raise InputError(f"{name_or_file}: {error}") from None
     return scenario
 
 

@@ -19,6 +19,7 @@ def main() -> NoReturn:
 
 def _serve(folder: Path, name: str, stop_requested: Callable[[], bool]) -> NoReturn:
     # Imported here so that Ctrl-C during the slow imports is a request to stop like any other.
+    from tank_trials.bags.disk import RecordingError
     from tank_trials.graph.host import Host
     from tank_trials.graph.ledger import Ledger
     from tank_trials.graph.network import ros_context
@@ -34,6 +35,9 @@ def _serve(folder: Path, name: str, stop_requested: Callable[[], bool]) -> NoRet
             host = Host(Trial(run, run.scenario, context, Ledger(), lock_step=False))
             with host.opened(plans):
                 host.run(stop_requested)
+        except RecordingError as error:
+            print(f"Error: {error}", file=sys.stderr)
+            code = 1
         except Exception:
             traceback.print_exc()
             code = 1

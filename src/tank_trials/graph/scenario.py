@@ -42,7 +42,11 @@ class Robot(Parameters):
     @property
     def roles(self) -> list[Role]:
         """The roles that this robot's backend needs."""
-        return [r for r in self.kind.roles if r.backends is None or self.backend in r.backends]
+        return [
+            (role.variant and role.variant(self.nodes[role.name])) or role
+            for role in self.kind.roles
+            if role.backends is None or self.backend in role.backends
+        ]
 
     @field_validator("system")
     @classmethod

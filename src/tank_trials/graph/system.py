@@ -1,8 +1,10 @@
 """How a kind of robot describes itself: its topics, and the nodes that make them."""
 
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import entry_points
+from pathlib import Path
 from typing import Literal
 
 from neuromast_core.errors import unknown
@@ -25,8 +27,6 @@ class Topic:
     """Sensors and truth come from the backend; estimates and commands from sensors alone."""
     meaning: str
     qos: Literal["reliable", "latched"] = "reliable"
-    needed: bool = False
-    """Whether a bag must hold this sensor to be replayed."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,10 @@ class Role:
     """The backends that need it; None for all."""
     shared: bool = False
     """One node serves all the robots of this system, as simulated water does."""
+    needs: tuple[str, ...] = ()
+    """The sensor topics that a bag must hold for it to be replayed."""
+    variant: "Callable[[Parameters], Role | None] | None" = None
+    """Gives the role as some parameters make it, such as a policy that has a node of its own."""
 
 
 @dataclass(frozen=True)
@@ -59,9 +63,11 @@ class System:
     """The `role.parameter` that `--policy` sets."""
     incidental: tuple[str, ...] = ()
     """Each `role.parameter` that differs from trial to trial, without making them unlike."""
-    prepare: str | None = None
-    """Import path of a function (scenario, robot names) → scenario, which checks these robots
-    against their water and draws what the scenario leaves to chance."""
+    prepare: tuple[str, ...] = ()
+    """Import paths of functions from scenario to scenario, which in turn check its robots and
+    draw what it leaves to chance."""
+    models: Callable[[Mapping[str, Parameters]], Iterable[Path]] = lambda nodes: ()
+    """The trained models that a robot uses, given its parameters by role. Runs hash them."""
 
 
 @cache

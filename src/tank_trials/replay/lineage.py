@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from neuromast_core.errors import InputError
-from tank_trials.graph.loading import read_scenario
+from tank_trials.graph.loading import load_scenario
 from tank_trials.graph.overrides import Overrides
 from tank_trials.graph.plan import plan_topics
 from tank_trials.graph.scenario import Scenario
@@ -27,7 +27,7 @@ def replay_scenario(
         recording = original.bag
     playback = {"bag": str(recording.resolve()), "remap": dict(map(_parse_remap, remaps))}
     overrides = Overrides(backend="replay", settings=settings, replay=playback)
-    return read_scenario(scenario or (original.scenario_file if original else "plume"), overrides)
+    return load_scenario(scenario or (original.scenario_file if original else "plume"), overrides)
 
 
 def note_comparison(run: Run) -> None:

@@ -42,6 +42,12 @@ class Source:
         arming = [name for name, row in self._table.items() if row == GUARD_STATE]
         self._ranks = {name: rank for rank, name in enumerate(measured + arming)}
         self.measured = measured
+        self._needed = [
+            f"/{name}/{topic}"
+            for name, robot in scenario.robots.items()
+            for role in robot.roles
+            for topic in role.needs
+        ]
         self.total = 0
         """Messages to replay, once `in_order` has been called."""
 
@@ -57,8 +63,7 @@ class Source:
 
     def check(self) -> None:
         """Refuse a bag that lacks a needed topic, reading no more of it than that takes."""
-        needed = [name for name in self.measured if self._table[name].needed]
-        stamps: dict[str, set[int]] = {name: set() for name in needed}
+        stamps: dict[str, set[int]] = {name: set() for name in self._needed}
         for entry in self._inputs():
             if entry.topic in stamps and len(stamps[entry.topic]) < 2:
                 stamps[entry.topic].add(entry.stamp)

@@ -14,7 +14,7 @@ def plant(pose=(1, 1, 0), jets=(), batch=1, step=0.1, samples=10, **settings):
     rng = np.random.default_rng(0)
     water = TurbulentJets(np.reshape(jets, (-1, 2)), JetProfile(turbulence=0), rng)
     release = np.tile(np.array(pose, float), (batch, 1))
-    settings = PlantSettings(**settings)
+    settings = PlantSettings(**{"speed_error": 0} | settings)
     return Plant(settings, water, (4.8, 1.8), release, rng, step=step, samples=samples)
 
 

@@ -68,7 +68,9 @@ def rig(tmp_path):
 
         def build(*settings):
             loaded = scenario(
-                "replace.navigator=own_nodes:Puppet", "plant.release=[1, 0.3, 0]", *settings
+                "replace.navigator=own_nodes:Puppet",
+                "plant={release: [1, 0.3, 0], speed_error: 0}",
+                *settings,
             )
             run = Run.create(loaded, tmp_path / "run")
             built = Rig(stack.enter_context(hosted(run, plan_nodes(loaded), lock_step=True)))

@@ -1,0 +1,67 @@
+"""What the navigators must know and agree on, checked before a trial starts."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from carl_nav.navigator import SURVEY, NavigatorSettings
+from carl_nav.policies import find_policy
+from carl_nav.survey.fleet import in_order_of_shares
+from carl_nav.survey.pilot import Survey
+from neuromast_core.errors import InputError
+from tank_trials.graph.scenario import Scenario
+
+SHARED_BY_A_FLEET = ("lane_spacing", "wall_margin", "link", "surface_interval")
+
+
+def navigators(scenario: Scenario) -> dict[str, NavigatorSettings]:
+    """Of the CARLs whose navigator is ours, by name."""
+    return {
+        name: settings
+        for name, robot in scenario.robots.items()
+        if isinstance(settings := robot.nodes.get("navigator"), NavigatorSettings)
+    }
+
+
+def survey_fleet(scenario: Scenario) -> list[str]:
+    releases = {
+        name: settings.survey.release
+        for name, settings in navigators(scenario).items()
+        if settings.policy == SURVEY and settings.survey.release
+    }
+    return in_order_of_shares(releases, scenario.water.tank)
+
+
+def check_agreement(steering: Mapping[str, NavigatorSettings]) -> None:
+    surveys = {name: s.survey for name, s in steering.items() if s.policy == SURVEY}
+    for key in SHARED_BY_A_FLEET:
+        values = {name: getattr(survey, key) for name, survey in surveys.items()}
+        if len(set(values.values())) > 1:
+            raise InputError(
+                f"robots that survey together need one navigator.survey.{key}: {values}"
+            )
+
+
+def brief(scenario: Scenario) -> Scenario:
+    """Build each policy once, so that whatever it refuses is refused before anything moves."""
+    check_agreement(navigators(scenario))
+    for name, settings in navigators(scenario).items():
+        if settings.model:
+            absolute = str(Path(settings.model).expanduser().resolve())
+            settings = settings.model_copy(update={"model": absolute})
+            scenario = scenario.with_parameters(name, "navigator", settings)
+        try:
+            _build(settings, scenario.water.tank)
+        except InputError as error:
+            raise InputError(f"robots.{name}: {error}") from None
+    return scenario
+
+
+def _build(settings: NavigatorSettings, tank: tuple[float, float]) -> None:
+    if settings.policy != SURVEY:
+        find_policy(settings.policy)(settings)
+    elif settings.survey.release is None:
+        raise InputError("a survey needs navigator.survey.release, as [x, y, heading]")
+    else:
+        Survey(settings, tank, np.array([settings.survey.release]))

@@ -1,0 +1,111 @@
+"""Readings, wall contact, the gyro and the fleet's news in; commands, news and sources out."""
+
+from collections import deque
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from carl_nav.briefing import survey_fleet
+from carl_nav.nodes.navigator import NavigatorNode
+from carl_nav.survey.finds import Finds
+from carl_nav.survey.fleet import News
+from carl_nav.survey.pilot import Senses, Survey
+from neuromast.msg import Source, Sources, SurveyNews
+from neuromast_core.arrays import Floats
+from tank_trials.graph.stamps import SECOND, stamp_of, stamped
+
+ASCENT = 0.1  # m/s commanded for surfacing
+INBOX = 8  # messages kept of each other robot
+MOST_SAMPLES = 1000  # kept while the pitot node is silent
+
+
+class SurveyNode(NavigatorNode):
+    def setup(self) -> None:
+        self._commands = self.output("cmd_vel")
+        self._news, self._sources = self.output("survey/news"), self.output("sources")
+        self._name, self._fleet = self.plan.robots[0], survey_fleet(self.scenario)
+        # Not joined, since a robot that fell silent would then hold up all the others.
+        self._inboxes: dict[str, deque[Any]] = {
+            name: deque(maxlen=INBOX) for name in self._fleet if name != self._name
+        }
+        for name, inbox in self._inboxes.items():
+            self.listen(f"/{name}/survey/news", inbox.append)
+        self.join(
+            {"imu": self._on_imu, "wall_contact": self._on_contact, "pitot": self._on_reading}
+        )
+
+    def reset(self) -> None:
+        super().reset()
+        self._rates: deque[float] = deque(maxlen=MOST_SAMPLES)
+        self._thrusts: deque[bool] = deque(maxlen=MOST_SAMPLES)
+        self._reported = -1
+        for inbox in self._inboxes.values():
+            inbox.clear()
+
+    def _begin(self) -> None:
+        release = np.array([self.settings.survey.release])
+        tank = self.scenario.water.tank
+        self._survey = Survey(self.settings, tank, release, self._name, self._fleet)
+
+    def _on_imu(self, imu: Any) -> None:
+        self._rates.append(imu.angular_velocity.z)
+
+    def _on_contact(self, contact: Any) -> None:
+        super()._on_contact(contact)
+        self._thrusts.append(contact.thrusting)
+
+    def _decide(self, reading: Any) -> Floats:
+        stamp, survey = stamp_of(reading), self._survey
+        if not self._rates or not self._thrusts:  # it cannot reckon, so it must not swim
+            return np.zeros((1, 3))
+        senses = Senses(
+            stamp / SECOND,
+            reading.dynamic_pressure[None],
+            np.array([reading.depth]),
+            self._touching,
+            self._normal_bearing,
+            np.array([fmean(self._thrusts)]),
+            np.array([fmean(self._rates)]),
+        )
+        self._rates.clear()
+        self._thrusts.clear()
+        command = survey.decide(senses, self._heard_before(stamp))
+        self._command.twist.linear.z = ASCENT * float(survey.surfacing[0])
+
+        if survey.news.time[0] == senses.time:
+            told = SurveyNews(position=survey.news.position[0].copy())
+            told.visits = survey.news.visits[0].tolist()
+            told.finds = _as_messages(survey.news.finds, senses.time)
+            self._news.publish(_in_tank(told, stamp))
+        if stamp // SECOND != self._reported:
+            self._reported = stamp // SECOND
+            sources = Sources(sources=_as_messages(survey.sources(), senses.time))
+            self._sources.publish(_in_tank(sources, stamp))
+        return command
+
+    def _heard_before(self, stamp: int) -> dict[str, News]:
+        """News of this same moment may or may not have come yet, so it waits for the next."""
+        earlier = {n: [m for m in box if stamp_of(m) < stamp] for n, box in self._inboxes.items()}
+        return {name: _as_news(messages[-1]) for name, messages in earlier.items() if messages}
+
+
+def _in_tank(message: Any, stamp: int) -> Any:
+    message.header.frame_id = "tank"
+    return stamped(message, stamp)
+
+
+def _as_messages(finds: Finds, now: float) -> list[Any]:
+    used = finds.used
+    rows = zip(
+        finds.position[used], finds.variance[used], finds.entered[used].tolist(), strict=True
+    )
+    return [Source(position=at, variance=doubt, age=now - time) for at, doubt, time in rows]
+
+
+def _as_news(message: Any) -> News:
+    time, finds = stamp_of(message) / SECOND, Finds.none(1)
+    for slot, find in enumerate(message.finds):
+        finds.position[0, slot], finds.variance[0, slot] = find.position, find.variance
+        finds.entered[0, slot] = time - find.age
+    return News(np.array([time]), message.position[None], np.array([message.visits]), finds)

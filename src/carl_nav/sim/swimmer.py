@@ -1,0 +1,71 @@
+"""One robot's whole chain, from plant to navigator, across a batch of trials."""
+
+from collections.abc import Mapping, Sequence
+from typing import cast
+
+import numpy as np
+
+from carl_nav.navigator import STATUS_PERIOD, SURVEY, Navigator, NavigatorSettings
+from carl_nav.pitot import Pitot, PitotSettings, Reading
+from carl_nav.sim.plant import Plant, Sensed
+from carl_nav.sim.release import as_believed, with_spacing
+from carl_nav.sim.settings import PlantSettings
+from carl_nav.survey.fleet import News
+from carl_nav.survey.pilot import Senses, Survey
+from flow_fields.field import FlowField
+from neuromast_core.arrays import Floats
+from tank_trials.graph.scenario import Scenario
+
+YAW_RATE = 2  # its column in the IMU's readings
+
+
+class Swimmer:
+    def __init__(
+        self,
+        scenario: Scenario,
+        name: str,
+        water: FlowField,
+        release: Floats,
+        surveying: Sequence[str],
+        rng: np.random.Generator,
+    ) -> None:
+        nodes, tank, batch = scenario.robots[name].nodes, scenario.water.tank, len(release)
+        body = cast("PlantSettings", nodes["plant"])
+        steering = with_spacing(cast("NavigatorSettings", nodes["navigator"]), body)
+        step = steering.period
+        samples = round(step / STATUS_PERIOD)
+        self.plant = Plant(body, water, tank, release, rng, step=step, samples=samples)
+        self._pitot = Pitot(cast("PitotSettings", nodes["pitot"]), batch, step)
+        self.command: Floats = np.zeros((batch, 3))
+        self.pilot: Navigator | Survey
+        if steering.policy != SURVEY:
+            self.pilot = Navigator(steering, batch, rng)
+        elif steering.survey.release is None:
+            self.pilot = Survey(steering, tank, as_believed(release, rng), name, surveying)
+        else:
+            believed = np.tile(steering.survey.release, (batch, 1))
+            self.pilot = Survey(steering, tank, believed, name, surveying)
+
+    def step(self, time: float, news: Mapping[str, News]) -> tuple[Sensed, Reading | None]:
+        """Swim for the period that ends at `time`, and decide on the next."""
+        pilot = self.pilot
+        sensed = self.plant.advance(
+            self.command, pilot.surfacing if isinstance(pilot, Survey) else None
+        )
+        reading = self._pitot.update(sensed.pressures, sensed.touching, sensed.thrusting)
+        if reading and isinstance(pilot, Survey):
+            senses = Senses(
+                time,
+                reading.dynamic_pressure,
+                reading.depth,
+                sensed.touching,
+                sensed.normal_bearing,
+                sensed.thrusting * 1.0,
+                self.plant.read_imu()[..., YAW_RATE].mean(axis=0),
+            )
+            self.command = pilot.decide(senses, news)
+        elif reading and isinstance(pilot, Navigator):
+            self.command = pilot.decide(
+                reading.dynamic_pressure, sensed.touching, sensed.normal_bearing
+            )
+        return sensed, reading
