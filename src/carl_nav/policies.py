@@ -1,10 +1,13 @@
 """Which way to swim, relative to a held heading, given the four dynamic pressures."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
+import neuromast_config
 from carl_nav.pitot import LEFT, RIGHT
+from carl_nav.q_network import QNetwork
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import unknown
 from neuromast_core.parameters import imported
@@ -14,6 +17,7 @@ if TYPE_CHECKING:
 
 ACTIONS = np.radians([-60, -30, 0, 30, 60])
 """The five directions, left positive. The paper does not give them; see docs/plume.md."""
+SHIPPED_MODEL = Path(neuromast_config.__file__).parent / "models" / "plume_ddqn.safetensors"
 
 
 class Policy(Protocol):
@@ -41,11 +45,35 @@ class Gradient:
         self._threshold = settings.signal_to_noise * settings.swimming_noise
 
     def steer(self, dynamic_pressure: Floats) -> Floats:
-        gradient = dynamic_pressure[:, LEFT] - dynamic_pressure[:, RIGHT]
+        gradient = transverse_gradient(dynamic_pressure)
         return np.where(np.abs(gradient) > self._threshold, np.copysign(ACTIONS[-1], gradient), 0)
 
 
-POLICIES: dict[str, type[Policy]] = {"random": Random, "gradient": Gradient}
+class Ddqn:
+    """The paper's network, as `plume train` makes it."""
+
+    def __init__(self, settings: "NavigatorSettings") -> None:
+        self._network = QNetwork.load(network_file(settings), settings.spacing)
+
+    def steer(self, dynamic_pressure: Floats) -> Floats:
+        return self._network.steer(dynamic_pressure)
+
+
+POLICIES: dict[str, type[Policy]] = {"random": Random, "gradient": Gradient, "ddqn": Ddqn}
+
+
+def transverse_gradient(dynamic_pressure: Floats) -> Floats:
+    """Pa, left minus right: [batch] from [batch, 4]."""
+    return dynamic_pressure[:, LEFT] - dynamic_pressure[:, RIGHT]
+
+
+def network_file(settings: "NavigatorSettings") -> Path:
+    return SHIPPED_MODEL if settings.model is None else Path(settings.model).expanduser()
+
+
+def model_path(settings: "NavigatorSettings") -> Path | None:
+    """The file that these settings steer by; None if their policy reads none."""
+    return network_file(settings) if POLICIES.get(settings.policy) is Ddqn else None
 
 
 def find_policy(name: str) -> type[Policy]:
