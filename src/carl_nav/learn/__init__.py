@@ -1,0 +1,1 @@
+"""Learning a plume policy, and studying it. These need the `train` extra."""

@@ -1,0 +1,182 @@
+"""`neuromast plume train`, `explain` and `study`."""
+
+import json
+import os
+import shlex
+import statistics
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from neuromast_core.errors import InputError
+from neuromast_core.files import write_text
+from neuromast_core.terminal import JsonOption, SetOption, progress, show
+
+if TYPE_CHECKING:
+    from tank_trials.graph.scenario import Scenario
+
+STEPS = 500_000
+TRAIN_EXTRA = ("gymnasium", "shap", "stable_baselines3", "torch")
+
+ScenarioOption = Annotated[str, typer.Option(help="Gives the water and the robot.")]
+SeedOption = Annotated[int | None, typer.Option(help="Fixes all that is random.")]
+StepsOption = Annotated[int, typer.Option(min=1, max=10**9, help="Decisions to learn from.")]
+TrialsOption = Annotated[int, typer.Option(min=1, max=1_000_000, help="For each score.")]
+
+app = typer.Typer()
+
+
+@app.command(epilog="Example: neuromast plume train --seed 1 --out mine.safetensors")
+def train(
+    out: Annotated[Path, typer.Option(help="A new file for the network.")],
+    seed: SeedOption = None,
+    steps: StepsOption = STEPS,
+    scenario: ScenarioOption = "plume",
+    settings: SetOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Train the paper's Double DQN in simulation, for the ddqn policy."""
+    loaded = _prepare(scenario, seed, settings, out)
+    from carl_nav.learn import training
+
+    command = _train_command(scenario, settings or (), steps, loaded.seed)
+    started = time.monotonic()
+    with _output_in(out.parent), progress("training") as advance:
+        trained = training.train(loaded, steps, command, advance)
+        trained.network.save(out)
+    seconds = time.monotonic() - started
+    show(
+        {"model": str(out), "command": command, "episodes": trained.episodes, "seconds": seconds},
+        f"Trained on {trained.episodes:,} episodes in {seconds:.0f} s. "
+        f"To use it: --policy ddqn --set {shlex.quote(f'navigator.model={out}')}",
+        as_json=as_json,
+    )
+
+
+@app.command(epilog="Example: neuromast plume explain --seed 1 --out explained")
+def explain(
+    model: Annotated[
+        Path | None, typer.Argument(help="Unless given, navigator.model or the shipped network.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(help="A new folder for figure and numbers.")] = None,
+    seed: SeedOption = None,
+    trials: TrialsOption = 200,
+    scenario: ScenarioOption = "plume",
+    settings: SetOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show which sensors a network steers by, distil it to a threshold rule, and score both."""
+    loaded = _prepare(scenario, seed, settings, out)
+    from carl_nav.policies import network_file
+    from carl_nav.q_network import QNetwork
+    from carl_nav.sim.environment import settings_of
+    from carl_nav.sim.release import with_spacing
+
+    body, _, steering = settings_of(loaded)
+    model = model or network_file(steering)
+    network = QNetwork.load(model, with_spacing(steering, body).spacing)
+    from carl_nav.learn import explanation, figures
+    from carl_nav.learn.scoring import Metrics, percent, score
+
+    with _output_in(out or Path()), progress("explaining") as advance:
+        explained = explanation.explain(loaded, network)
+        advance(0.5)
+        result: Metrics = {"model": str(model), "seed": loaded.seed} | explained.numbers
+        result["ddqn"] = score(loaded, trials, "ddqn", model)
+        result["rule"] |= explanation.score_rule(loaded, trials, explained.rule)
+        if out:
+            write_text(out / "explanation.json", json.dumps(result, indent=1))
+            figures.save(figures.explanation_figure(explained), out / "explanation.png")
+    rule = result["rule"]
+    lines = [
+        "Mean |SHAP| of the swimming direction: "
+        + ", ".join(f"{pair} {result['shap_deg'][pair]:.1f}°" for pair in result["ranking"]),
+        f"Rule: turn fully towards the side with more flow beyond {rule['threshold_pa']:.0f} Pa; "
+        f"the network turns that way in {percent(rule['agreement'])} of those decisions",
+        *(
+            f"{name}: success {percent(metrics['success'])}; "
+            f"{metrics['finds_per_hour']:.0f} finds an hour"
+            for name, metrics in (("network", result["ddqn"]), ("rule", rule))
+        ),
+        "To use the rule: --policy gradient "
+        f"--set navigator.signal_to_noise={rule['signal_to_noise']:.2f}",
+    ]
+    show(result, "\n".join(lines), as_json=as_json)
+
+
+@app.command(epilog="Example: neuromast plume study --out study")
+def study(
+    out: Annotated[Path, typer.Option(help="A new folder for figures, numbers and networks.")],
+    seeds: Annotated[int, typer.Option(min=1, max=1000, help="Networks to train.")] = 10,
+    seed: Annotated[
+        int | None, typer.Option(help="For scoring; networks are trained under the next ones.")
+    ] = None,
+    steps: StepsOption = STEPS,
+    trials: TrialsOption = 200,
+    scenario: ScenarioOption = "plume",
+    settings: SetOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Repeat the paper's figures 2, 3 and 5B, and sweep the jets' strength. Takes minutes."""
+    loaded = _prepare(scenario, seed, settings, out)
+    from carl_nav.learn.scoring import percent
+    from carl_nav.learn.study import Plan, run_study
+
+    plan = Plan(
+        range(loaded.seed + 1, loaded.seed + 1 + seeds),
+        steps,
+        trials,
+        lambda seed: _train_command(scenario, settings or (), steps, seed),
+    )
+    with _output_in(out), progress("study") as advance:
+        numbers = run_study(loaded, plan, out, advance)
+    rates = [network["ddqn"]["success"] or 0 for network in numbers["networks"]]
+    lines = [
+        *(f"{name}: success {percent(m['success'])}" for name, m in numbers["policies"].items()),
+        f"ddqn: success {statistics.mean(rates):.1%} on average, "
+        f"from {min(rates):.1%} to {max(rates):.1%} by seed",
+        f"Figures, networks and study.json are in {out}",
+    ]
+    show({"out": str(out)} | numbers, "\n".join(lines), as_json=as_json)
+
+
+def _prepare(
+    scenario: str, seed: int | None, settings: Sequence[str] | None, out: Path | None
+) -> "Scenario":
+    """The scenario, after the checks that need not wait for torch."""
+    if missing := [name for name in TRAIN_EXTRA if find_spec(name) is None]:
+        raise InputError(
+            f"this needs the train extra ({', '.join(missing)} missing); "
+            "in the neuromast repository, run: pip install '.[train]'"
+        )
+    from tank_trials.graph.loading import read_scenario
+    from tank_trials.graph.overrides import Overrides
+
+    if out and os.path.lexists(out):
+        raise InputError(f"{out} exists, and is never overwritten; change --out")
+    return read_scenario(scenario, Overrides(seed=seed, settings=settings or ()))
+
+
+@contextmanager
+def _output_in(folder: Path) -> Iterator[None]:
+    """Make a folder before the work, so that a bad path fails early; and leave no empty one."""
+    new = not folder.exists()
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        yield
+    finally:
+        if new:
+            with suppress(OSError):
+                folder.rmdir()
+
+
+def _train_command(scenario: str, settings: Sequence[str], steps: int, seed: int) -> str:
+    """Without --out, so that the same network is the same file wherever it is written."""
+    changes = [word for setting in settings for word in ("--set", setting)]
+    options = ["--scenario", scenario, *changes, "--steps", str(steps), "--seed", str(seed)]
+    return shlex.join(["neuromast", "plume", "train", *options])
