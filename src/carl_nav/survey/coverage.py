@@ -73,6 +73,8 @@ class Coverage:
             return stops
         size = (self._length / robots)[:, None]
         berth = np.minimum(BLIND_BERTH, size / 2)
+        start = rank[:, None] * size
         # Every second pass moves the strip between two shares aside, so that it too is swept.
-        start = rank[:, None] * size + berth * self._second_pass
-        return stops.clip(start + berth, start + size - berth).astype(np.float32)
+        shift = (berth + REACH) * self._second_pass
+        drawn_back = stops.clip(start + berth, start + size - berth) + shift
+        return np.minimum(drawn_back, self._grid[0].max()).astype(np.float32)

@@ -16,7 +16,7 @@ from carl_nav.survey.reckoning import Reckoner
 from neuromast_core.arrays import Flags, Floats
 from neuromast_core.errors import InputError
 
-WALL_IN_REACH = 0.5  # m that it will turn aside for a fix
+WALL_IN_REACH = 0.6  # m that it will turn aside for a fix
 KNOWN_PLUME = 0.25  # m from a find within which a plume's centre is taken to be that find
 IDLE = 15.0  # s without thrust, after which it stops telling the fleet that it is at work
 

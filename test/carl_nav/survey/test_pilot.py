@@ -60,8 +60,13 @@ def test_three_robots_are_twice_as_quick_keep_clear_and_merge_their_finds(alone)
 @pytest.mark.parametrize("link", ["tether", "surface"])
 def test_the_others_cover_the_share_of_a_robot_that_drops_out(link):
     settings = "carl2.plant.fails_at=2", f"navigator.survey={{link: {link}, surface_interval: 15}}"
-    scenario = unprepared(*settings, "water.jets=[[2.4, 1.3]]", robots=3, duration=240)
-    assert evaluate(scenario, 10).times_to_all.max() < 240
+    scenario = unprepared(*settings, "water.jets=[[2.85, 1.3]]", robots=3, duration=120)
+    assert evaluate(scenario, 10).times_to_all.max() < 120
+
+
+def test_robots_without_a_tether_come_to_sweep_the_strip_between_their_shares():
+    settings = "navigator.survey.link=surface", "water.jets=[[2.4, 1.3]]"
+    assert np.median(evaluate(unprepared(*settings, robots=2), 10).times_to_all) < 120
 
 
 def swim(scenario, fleet=("carl1",), steps=300):
