@@ -8,7 +8,7 @@ import shap
 
 from carl_nav.learn.scoring import Metrics, score
 from carl_nav.pitot import PAIRS
-from carl_nav.policies import ACTIONS, transverse_gradient
+from carl_nav.policies import transverse_gradient
 from carl_nav.q_network import QNetwork
 from carl_nav.sim.environment import Swims, settings_of, varied
 from neuromast_core.arrays import Floats
@@ -109,12 +109,15 @@ def shap_importance(network: QNetwork, pressure: Floats, rng: np.random.Generato
 
 
 def distil(gradient: Floats, direction: Floats) -> Rule:
-    """The threshold with the least squared difference between rule and `direction`."""
+    """The threshold at which the rule correlates best with `direction`.
+
+    Least squares would fit a network that turns gently with a rule that never turns.
+    """
     order = np.argsort(-np.abs(gradient))
     towards = (direction * np.sign(gradient))[order]
-    # Turning by a rather than going straight changes a decision's error from d² to (d − a)².
-    gains = np.cumsum(towards**2 - (towards - ACTIONS[-1]) ** 2)
-    turns = int(np.argmax(np.append(0, gains)))
+    # Up to a constant, for each rule that turns on the n steepest gradients.
+    correlation = np.cumsum(towards) / np.sqrt(np.arange(1, len(towards) + 1))
+    turns = int(np.argmax(np.append(0, correlation)))
     threshold = np.append(np.abs(gradient)[order], 0)[turns]
     return Rule(float(threshold), float(np.mean(towards[:turns] > 0)) if turns else None)
 

@@ -135,7 +135,7 @@ def _draw_actions(axes: Axes, explanation: Explanation) -> None:
     areas = 90 * counts / counts.sum(axis=0).clip(min=1)
     axes.scatter(x, y, areas, color=COLOURS["ddqn"], lw=0, label="ddqn, share of decisions")
     axes.set(xlabel="ΔP left − ΔP right (Pa)", ylabel="direction, left positive (°)")
-    axes.set(yticks=np.degrees(ACTIONS), xlim=GRADIENT_EDGES[[0, -1]])
+    axes.set(yticks=np.degrees(ACTIONS), xlim=GRADIENT_EDGES[[0, -1]], ylim=(-68, 84))
     _draw_rule(axes, explanation.rule.threshold, "distilled", "-")
 
 
@@ -148,7 +148,7 @@ def _draw_rule(axes: Axes, threshold: float, name: str, style: str) -> None:
         color=COLOURS[name],
         label=f"{name}, {threshold:.0f} Pa",
     )
-    axes.legend(frameon=False, loc=(0.01, 0.76), fontsize="small", labelspacing=0.2)
+    axes.legend(frameon=False, loc="upper center", ncols=3, fontsize="small")
 
 
 def _draw_importance(axes: Axes, networks: Sequence[Metrics]) -> None:

@@ -87,7 +87,7 @@ def strength_sweep(scenario: Scenario, trials: int, model: Path) -> list[Metrics
     """The network is not retrained. Empty for a stored field, whose strength is fixed."""
     water, rows = scenario.water, []
     for factor in STRENGTHS if water.file is None else ():
-        jet = water.jet.model_copy(update={"speed": factor * water.jet.speed})
+        jet = water.jet.model_copy(update={"speed": round(factor * water.jet.speed, 6)})
         changed = scenario.model_copy(update={"water": water.model_copy(update={"jet": jet})})
         scores = {name: score(changed, trials, name, model) for name in (*RULES, "ddqn")}
         rows.append({"speed_m_s": jet.speed} | scores)

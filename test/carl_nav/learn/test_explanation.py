@@ -27,10 +27,11 @@ def test_shipped_network_steers_by_left_and_right():
     assert np.linalg.norm(path[:, None] - centres, axis=-1).min() < 0.11
 
 
-def test_distilling_recovers_a_threshold_through_stray_decisions():
+@pytest.mark.parametrize("turn", ACTIONS[-2:])
+def test_distilling_recovers_a_threshold_through_stray_decisions(turn):
     rng = np.random.default_rng(0)
     gradient = rng.normal(0, 60, 20_000)
-    direction = ACTIONS[-1] * np.sign(gradient) * (np.abs(gradient) > 45)
+    direction = turn * np.sign(gradient) * (np.abs(gradient) > 45)
     direction[::10] = rng.choice(ACTIONS, 2000)
     rule = distil(gradient, direction)
     assert rule.threshold == pytest.approx(45, abs=1)
