@@ -49,6 +49,10 @@ class Boundary(NamedTuple):
     following: Floats | float = 0.0
     added: Floats | float = 0.0
 
+    @property
+    def only_reflects(self) -> bool:
+        return not any(isinstance(k, np.ndarray) for k in self[1:]) and self[1:] == (1, 0, 0, 0)
+
 
 def edge_links(shape: tuple[int, ...]) -> Links:
     """The links across the lattice's faces. A face whose links get no rule is periodic."""

@@ -68,7 +68,7 @@ def jet(
         str, typer.Option(help="Cubic cells along x, y and z; z spans the 1.8 m of depth.")
     ] = "96x108x108",
     speed: Annotated[float, typer.Option(help="Of the thruster's outflow, in m/s.")] = 1.8,
-    duration: Annotated[float, typer.Option(help="Seconds to record.")] = 60.0,
+    duration: Annotated[float, typer.Option(help="Seconds to record.")] = 45.0,
     seed: Annotated[int, typer.Option(help="Fixes the thruster's unsteadiness.")] = 0,
     steps: StepsOption = None,
     threads: ThreadsOption = None,

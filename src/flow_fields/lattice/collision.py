@@ -58,11 +58,11 @@ def relaxation_time(viscosity: Value) -> Value:
     return 3 * viscosity + 0.5
 
 
-def magnitude(stress: Symmetric) -> Value:
-    """|Π| = √(Π:Π)."""
+def contracted(stress: Symmetric) -> Value:
+    """Π:Π, the square of the stress's magnitude."""
     normal = sum(stress[a, b] * stress[a, b] for a, b in stress if a == b)
     shear = sum(stress[a, b] * stress[a, b] for a, b in stress if a != b)
-    return (normal + 2 * shear) ** 0.5
+    return normal + 2 * shear
 
 
 def eddy_relaxation_time(magnitude: Value, molecular: Value, smagorinsky: Value) -> Value:

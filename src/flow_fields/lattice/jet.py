@@ -40,7 +40,7 @@ class Jet(Case):
     """Cubic cells along x, y and z. Those along z span the 1.8 m of depth."""
     speed: float = Field(1.8, ge=0.1, le=5)
     """m/s at the thruster. The paper gives none; this is fitted to its 0.58 m/s at 12 D."""
-    duration: float = Field(60.0, gt=0, le=100_000)
+    duration: float = Field(45.0, gt=0, le=100_000)
     """s to record."""
     seed: int = Field(0, ge=0)
     """Of the thruster's unsteadiness."""
@@ -90,7 +90,7 @@ class JetFlow:
         self.lattice = Lattice(
             jet.lattice,
             VISCOSITY / (self._cell_speed * spacing),
-            [wall(self._disc), wall(edge_links(jet.lattice))],
+            [wall(self._disc, np.zeros(3)), wall(edge_links(jet.lattice))],
             smagorinsky=SMAGORINSKY,
             threads=threads,
         )

@@ -15,6 +15,8 @@ from numba.core import cgutils
 WIDTH = 16 if binding.get_host_cpu_features().get("avx512f") else 8
 """Cells that are updated at once."""
 
+CACHE_LINE = 16  # float32s
+
 VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 _INDICES = ir.VectorType(ir.IntType(32), WIDTH)
 _FUSE = ("contract",)  # allows fused multiply-adds; nothing is reordered, and NaNs are kept

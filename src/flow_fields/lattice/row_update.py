@@ -11,11 +11,10 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from flow_fields.lattice import collision
-from flow_fields.lattice.lanes import WIDTH, Lanes, Shelf, prefetch
+from flow_fields.lattice.lanes import CACHE_LINE, WIDTH, Lanes, Shelf, prefetch
 from flow_fields.lattice.stencils import STENCILS, Stencil
 
-LAG = 2  # vectors between one stage of a collision and the next
-LOOK_AHEAD = 3  # vectors between asking for populations and reading them
+LOOK_AHEAD = {2: 4, 3: 18}  # vectors between asking for populations and reading them, by axes
 INDEX = ir.IntType(64)
 
 
@@ -55,12 +54,12 @@ class Row:
             Lanes.load(self.builder, spare).rolled(-shift).store(home)
 
     def pipeline(self, stages: Sequence[Callable[[ir.Value], None]]) -> None:
-        """Run each stage LAG vectors behind the last, so that none waits for a slow result."""
+        """Run each stage a vector behind the last, so that none waits for a slow result."""
         builder = self.builder
-        turns = builder.add(self.vectors, INDEX(LAG * (len(stages) - 1)))
+        turns = builder.add(self.vectors, INDEX(len(stages) - 1))
         with cgutils.for_range(builder, turns) as loop:
             for place, stage in enumerate(stages):
-                vector = builder.sub(loop.index, INDEX(LAG * place))
+                vector = builder.sub(loop.index, INDEX(place))
                 with builder.if_then(builder.icmp_unsigned("<", vector, self.vectors), likely=True):
                     stage(vector)
 
@@ -79,27 +78,34 @@ class Arriving(Sequence[Lanes]):
 
 
 def collide(row: Row, tau: Lanes, smagorinsky: Lanes | None) -> None:
+    """The functions of `collision`, in stages that pass their results along on shelves."""
     builder, stencil, size = row.builder, row.stencil, len(row.stencil)
-    states, magnitudes, fractions = (Shelf(builder, 4 * LAG) for _ in range(3))
+    states, squares, roots, fractions = (Shelf(builder, 4 if smagorinsky else 1) for _ in range(4))
 
     def take_moments(vector: ir.Value) -> None:
-        for i in range(0, size, 2):
-            prefetch(builder, row.slot(i, builder.add(vector, INDEX(LOOK_AHEAD))))
+        for i in range(0, size, CACHE_LINE // WIDTH):
+            prefetch(
+                builder, row.slot(i, builder.add(vector, INDEX(LOOK_AHEAD[stencil.dimensions])))
+            )
         density, velocity, stress = collision.moments(Arriving(row, vector), stencil)
         states.put(vector, [density, *velocity, *stress.values()])
         if smagorinsky:
-            magnitudes.put(vector, [collision.magnitude(stress)])
+            squares.put(vector, [collision.contracted(stress)])
+
+    def take_root(vector: ir.Value) -> None:
+        roots.put(vector, [squares.get(vector)[0] ** 0.5])
 
     def add_eddies(vector: ir.Value) -> None:
-        (magnitude,) = magnitudes.get(vector)
+        (magnitude,) = roots.get(vector)
         eddy_tau = collision.eddy_relaxation_time(magnitude, tau, smagorinsky)
         fractions.put(vector, [collision.kept_stress(eddy_tau)])
 
-    def relax(vector: ir.Value) -> None:
+    def shelved(vector: ir.Value) -> collision.Moments:
         density, *rest = states.get(vector)
         stress = dict(zip(stencil.pairs, rest[stencil.dimensions :], strict=True))
-        state = collision.Moments(density, rest[: stencil.dimensions], stress)
-        kept = fractions.get(vector)[0] if smagorinsky else collision.kept_stress(tau)
+        return collision.Moments(density, rest[: stencil.dimensions], stress)
+
+    def relax(vector: ir.Value, state: collision.Moments, kept: Lanes) -> None:
         f = collision.relaxed(state, kept, stencil)
         # Populations that share terms are stored together, which frees those terms' registers.
         for i in sorted(
@@ -107,8 +113,21 @@ def collide(row: Row, tau: Lanes, smagorinsky: Lanes | None) -> None:
         ):
             f[~i].store(row.slot(i, vector))
 
+    def relax_with_eddies(vector: ir.Value) -> None:
+        relax(vector, shelved(vector), *fractions.get(vector))
+
     with row.unfolded():
-        row.pipeline([take_moments, add_eddies, relax] if smagorinsky else [take_moments, relax])
+        if smagorinsky:
+            row.pipeline([take_moments, take_root, add_eddies, relax_with_eddies])
+            return
+        # With no square roots to wait for, a lag of one vector is enough, and fits in registers.
+        last = builder.sub(row.vectors, INDEX(1))
+        take_moments(INDEX(0))
+        with cgutils.for_range(builder, last) as loop:
+            state = shelved(loop.index)
+            take_moments(builder.add(loop.index, INDEX(1)))
+            relax(loop.index, state, collision.kept_stress(tau))
+        relax(last, shelved(last), collision.kept_stress(tau))
 
 
 @intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]

@@ -57,6 +57,8 @@ class Lattice:
 
     def change(self, index: int, boundary: Boundary) -> None:
         """Give boundary number `index` a new rule on the same links."""
+        if self.boundaries[index].only_reflects and not boundary.only_reflects:
+            raise ValueError("a wall that is to move must be given a velocity from the start")
         self.boundaries[index] = boundary
         for column, factor in enumerate(boundary[1:]):
             self._links.factors[self._places[index], column] = factor
@@ -70,7 +72,8 @@ class Lattice:
             density, velocity = flow(cells)
             components = list(np.broadcast_to(velocity, cells.shape).T)
             self._f[self._departed(cells)] = equilibrium(density, components, self._stencil)
-        leave(self._f, self._links, (self.step - 1) % 2, 0, len(self._links.waiting))
+        for row in range(self._layout.rows * self._layout.planes):
+            leave(self._f, self._links, (self.step - 1) % 2, row)
 
     def advance(self, steps: int) -> None:
         run: Callable[..., Any] = self._pool.map if self._threads > 1 else map
@@ -87,8 +90,8 @@ class Lattice:
     def force(self, index: int) -> Floats:
         """The momentum [axes] that the water gives boundary number `index` in a step."""
         table, place = self._links, self._places[index]
-        left = self._f[table.slots[(self.step - 1) % 2, place, 0]]
-        following = self._f[table.slots[self.step % 2, place, 1]]
+        left = self._f[table.slots[(self.step - 1) % 2, 0, place]]
+        following = self._f[table.slots[self.step % 2, 1, place]]
         entering = table.waiting[place] + table.factors[place, 2] * following
         velocities = self.boundaries[index].links.velocities
         force: Floats = -((left + entering)[:, None] * velocities).sum(axis=0)
@@ -112,15 +115,19 @@ def _tabulate(boundaries: Sequence[Boundary], layout: Layout) -> tuple[LinkTable
     """The table of all links, and where in it each boundary's are."""
     none = Links(np.empty((0, layout.stencil.dimensions), int), np.empty(0, int))
     cells, directions = map(np.concatenate, zip(none, *(b.links for b in boundaries), strict=True))
-    rows = layout.row_of(cells)
-    order = np.argsort(rows, kind="stable")
-    both_ways = np.stack([directions, len(layout.stencil) - 1 - directions], axis=1)[order]
+    counts = [len(b.links.cells) for b in boundaries]
+    groups = 2 * layout.row_of(cells) + np.repeat([not b.only_reflects for b in boundaries], counts)
+    order = np.lexsort((layout.slots(0, cells, directions), groups))
+    starts = np.searchsorted(groups[order], np.arange(2 * layout.rows * layout.planes + 1))
+    both_ways = np.stack([directions, len(layout.stencil) - 1 - directions])[:, order]
     table = LinkTable(
-        first=np.searchsorted(rows[order], np.arange(layout.rows * layout.planes + 1)),
-        slots=np.array([layout.slots(s, cells[order, None], both_ways) for s in (0, 1)], np.uint32),
+        first=starts.astype(np.uint32),
+        slots=np.array(
+            [layout.slots(s, cells[order], both_ways) for s in (0, 1)], np.uint32, order="C"
+        ),
         factors=np.zeros((len(order), 4), np.float32),
         waiting=np.zeros(len(order), np.float32),
     )
-    ends = np.cumsum([0, *(len(b.links.cells) for b in boundaries)])
+    ends = np.cumsum([0, *counts])
     places = np.argsort(order)
     return table, [places[start:stop] for start, stop in pairwise(ends)]

@@ -1,6 +1,6 @@
 """Where populations lie in memory, and the order in which cells are updated.
 
-Every trick for speed is here, and none changes a result.
+Every trick for speed is here or in `row_update`, and none changes a result.
 
 - Streaming is in place (the AA pattern). A cell writes each population where it read the opposite
   one: its own slots on even steps, and its neighbours' on odd steps.
@@ -24,14 +24,13 @@ import numpy as np
 from numba import njit
 
 from flow_fields.lattice import collision, lanes, row_update, stencils
-from flow_fields.lattice.lanes import WIDTH
+from flow_fields.lattice.lanes import CACHE_LINE, WIDTH
 from flow_fields.lattice.row_update import update_row
 from flow_fields.lattice.stencils import STENCILS
 from neuromast_core.arrays import Floats, Ints
 
 DEPTH = 12  # steps that a wavefront takes at once
-TILE_ROWS = 16  # rows of a plane that it spans
-CACHE_LINE = 16  # float32s
+TILE_ROWS = 24  # rows of a plane that it spans
 
 
 class Layout:
@@ -85,30 +84,38 @@ class Slab(NamedTuple):
 
 
 class LinkTable(NamedTuple):
-    """Boundary links in the order of their rows."""
+    """Boundary links in the order of their rows. In a row, those that only reflect come first."""
 
     first: Ints
-    """[all rows + 1], the first link of each row."""
+    """[2 × all rows + 1], where each row's links start, and where those with a full rule do."""
     slots: Ints
-    """[parity of the step, links, 2], of the entering population and of its opposite."""
+    """[parity of the step, 2, links], of the entering population and of its opposite."""
     factors: Floats
     """[links, 4], as in `Boundary`: reflected, repeated, following, added."""
     waiting: Floats
     """[links], the part of each entering population that the last step settled."""
 
 
-@njit(inline="always")  # type: ignore[untyped-decorator]
-def enter(f: Floats, links: LinkTable, parity: int, start: int, stop: int) -> None:
-    for k in range(np.uint64(start), np.uint64(stop)):
-        following = f[links.slots[parity, k, 1]]
-        f[links.slots[parity, k, 0]] = links.waiting[k] + links.factors[k, 2] * following
+@njit(inline="always", cache=True)  # type: ignore[untyped-decorator]
+def enter(f: Floats, links: LinkTable, parity: int, row: int) -> None:
+    """Just before a row's step, put in place what enters it through boundaries."""
+    plain, full, end = links.first[2 * row], links.first[2 * row + 1], links.first[2 * row + 2]
+    for k in range(plain, full):
+        f[links.slots[parity, 0, k]] = links.waiting[k]
+    for k in range(full, end):
+        following = links.factors[k, 2] * f[links.slots[parity, 1, k]]
+        f[links.slots[parity, 0, k]] = links.waiting[k] + following
 
 
-@njit(inline="always")  # type: ignore[untyped-decorator]
-def leave(f: Floats, links: LinkTable, parity: int, start: int, stop: int) -> None:
-    for k in range(np.uint64(start), np.uint64(stop)):
-        reflected = links.factors[k, 0] * f[links.slots[parity, k, 0]]
-        repeated = links.factors[k, 1] * f[links.slots[parity, k, 1]]
+@njit(inline="always", cache=True)  # type: ignore[untyped-decorator]
+def leave(f: Floats, links: LinkTable, parity: int, row: int) -> None:
+    """Just after it, note what the boundaries will send back."""
+    plain, full, end = links.first[2 * row], links.first[2 * row + 1], links.first[2 * row + 2]
+    for k in range(plain, full):
+        links.waiting[k] = f[links.slots[parity, 0, k]]
+    for k in range(full, end):
+        reflected = links.factors[k, 0] * f[links.slots[parity, 0, k]]
+        repeated = links.factors[k, 1] * f[links.slots[parity, 1, k]]
         links.waiting[k] = reflected + repeated + links.factors[k, 3]
 
 
@@ -135,13 +142,14 @@ def compiled_sweep(dimensions: int, les: bool) -> Callable[..., None]:
                     z, parity = (front - s) % planes, (step + s) & 1
                     zs = (z - 1 if z else planes - 1, z, z + 1 if z + 1 < planes else 0)
                     # Each step starts a row later, so that the last rows find the first ones done.
-                    for k in range(max(tile - 2 * s, 0), min(tile + span - 2 * s, rows)):
-                        y = (k + s) % rows if dimensions == 3 else 0
+                    first = max(tile - 2 * s, 0)
+                    y = (first + s - 1) % rows if dimensions == 3 else 0
+                    for _k in range(first, min(tile + span - 2 * s, rows)):
+                        y = y + 1 if y + 1 < rows else 0
                         ys = (y - 1 if y else rows - 1, y, y + 1 if y + 1 < rows else 0)
-                        start, stop = links.first[z * rows + y], links.first[z * rows + y + 1]
-                        enter(f, links, parity, start, stop)
+                        enter(f, links, parity, z * rows + y)
                         update_row(f, ys, zs, extent, parity, fluid, dimensions, les)
-                        leave(f, links, parity, start, stop)
+                        leave(f, links, parity, z * rows + y)
 
     # Numba names its cache by the function, and watches only this file for changes.
     sources = "".join(map(inspect.getsource, (collision, lanes, row_update, stencils)))

@@ -37,7 +37,7 @@ def test_a_collision_keeps_mass_and_momentum_and_relaxes_the_stress(stencil):
 
 def test_the_eddy_viscosity_is_smagorinskys(stencil):
     f, molecular, constant = populations(stencil), 0.51, 0.17
-    magnitude = collision.magnitude(collision.moments(f, stencil).stress)
+    magnitude = collision.contracted(collision.moments(f, stencil).stress) ** 0.5
     tau = collision.eddy_relaxation_time(magnitude, molecular, constant)
     strain = -1.5 * traceless_flux(f, stencil) / tau
     assert (tau - molecular) / 3 == pytest.approx(constant**2 * np.sqrt(2 * (strain**2).sum()))

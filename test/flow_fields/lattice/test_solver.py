@@ -37,7 +37,9 @@ def plainly_stepped(velocity, boundary, smagorinsky, steps):
         )
         state = collision.moments(f, stencil)
         tau = collision.eddy_relaxation_time(
-            collision.magnitude(state.stress), collision.relaxation_time(VISCOSITY), smagorinsky
+            collision.contracted(state.stress) ** 0.5,
+            collision.relaxation_time(VISCOSITY),
+            smagorinsky,
         )
         left = np.array(collision.relaxed(state, collision.kept_stress(tau), stencil))
     return np.array(state.velocity)
