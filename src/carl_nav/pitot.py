@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from pydantic import Field
@@ -73,9 +74,10 @@ class Pitot:
         self._settings, self._step = settings, step
         self._steps = max(round(settings.averaging / step), 1)
         self._window: deque[Floats] = deque(maxlen=self._steps)
-        self._last = np.full((batch, len(SENSORS)), np.nan)
-        self._repeats = np.zeros((batch, len(SENSORS)), int)
-        self._tare = np.full((batch, len(PAIRS)), np.nan)
+        # Column-major, since NumPy is quickest with the batch contiguous.
+        self._last = np.full((batch, len(SENSORS)), np.nan, order="F")
+        self._repeats = np.zeros((batch, len(SENSORS)), np.int32, order="F")
+        self._tare = np.full((batch, len(PAIRS)), np.nan, order="F")
         self._tare_age = np.zeros(batch)
         self._rested = np.zeros(batch, int)
         self._released = np.zeros(batch, bool)
@@ -94,14 +96,15 @@ class Pitot:
         if len(self._window) < self._steps:
             return None
 
-        mean = np.add.reduce(self._window) / self._steps
-        exposed, shielded = mean[:, :4], mean[:, 4:]
-        self._renew_tare(exposed - shielded, touching)
+        mean = reduce(np.add, self._window) / self._steps
+        shielded = mean[:, 4:]
+        difference = mean[:, :4] - shielded
+        self._renew_tare(difference, touching)
         working = np.isfinite(shielded)
         with np.errstate(invalid="ignore"):  # with none working, the depth is NaN
             static = np.where(working, shielded, 0).sum(axis=1) / working.sum(axis=1)
         return Reading(
-            dynamic_pressure=exposed - shielded - self._tare,
+            dynamic_pressure=difference - self._tare,
             tare=self._tare,
             depth=hydrostatic_depth(static, self._settings),
             dead=~plausible,

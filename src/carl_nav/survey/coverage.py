@@ -76,5 +76,5 @@ class Coverage:
         start = rank[:, None] * size
         # Every second pass moves the strip between two shares aside, so that it too is swept.
         shift = (berth + REACH) * self._second_pass
-        drawn_back = stops.clip(start + berth, start + size - berth) + shift
-        return np.minimum(drawn_back, self._grid[0].max()).astype(np.float32)
+        drawn_back: Floats = stops.clip(start + berth, start + size - berth) + shift
+        return drawn_back.clip(max=self._grid[0].max()).astype(np.float32)

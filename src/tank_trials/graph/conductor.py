@@ -8,7 +8,7 @@ from rosgraph_msgs.msg import Clock
 from neuromast.msg import RollCall
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.plan import CLOCK
-from tank_trials.graph.stamps import nanoseconds, set_time
+from tank_trials.graph.stamps import SECOND, nanoseconds, set_time
 
 LIVE_STEP = 0.01  # s between /clock messages in real time
 ROLL_CALL_TIMEOUT = 120.0  # s
@@ -22,7 +22,7 @@ class Conductor(TrialNode[Any]):
         self._duration = nanoseconds(self.scenario.duration)
         self._ready = False
         self._created = time.monotonic()
-        self._began: float | None = None
+        self._began = self._created
         self._ended: float | None = None
         self._clock_output = self.output(CLOCK.name) if self.scenario.simulated else None
         if not self.trial.lock_step:
@@ -38,7 +38,7 @@ class Conductor(TrialNode[Any]):
             if late and time.monotonic() - self._created > ROLL_CALL_TIMEOUT:
                 absent = self.attendance.missing(RollCall.PRESENT) or late
                 raise TimeoutError(f"not ready after {ROLL_CALL_TIMEOUT:g} s: {', '.join(absent)}")
-            self._ready = not late
+            self._ready, self._began = not late, time.monotonic()
         return self._ready
 
     def advance(self, step: int) -> None:
@@ -54,13 +54,14 @@ class Conductor(TrialNode[Any]):
 
     def finish(self) -> None:
         self.finished = True
-        self.trial.run.update(outcome="completed")
+        taken = (self._ended or time.monotonic()) - self._began
+        pace = round(self.elapsed / SECOND / max(taken, LIVE_STEP), 3)
+        self.trial.run.update(outcome="completed", real_time_factor=pace)
 
     def _keep_pace(self) -> None:
         if self.finished or not self.everyone_ready():
             return
         now = time.monotonic()
-        self._began = self._began or now
         if self.fraction_done < 1:
             step = nanoseconds(LIVE_STEP)
             due = (nanoseconds(now - self._began) - self.elapsed) // step * step + step
