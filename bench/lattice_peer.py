@@ -39,7 +39,7 @@ class Tuning(NamedTuple):
 
 LAMINAR = Tuning(elimination="cse_pdfs")
 LES = Tuning(method=Method.MRT)
-"""These two were the fastest of those below. lbmpy's MRT is the same collision as ours."""
+"""These two were the fastest of those below. Its MRT is our collision, less `recursive`."""
 TUNINGS = [
     Tuning(),
     LAMINAR,

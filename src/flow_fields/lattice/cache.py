@@ -19,7 +19,7 @@ from neuromast_core.errors import InputError
 from neuromast_core.files import written_whole
 from neuromast_core.terminal import Advance, unseen
 
-SOLVER_VERSION = 1
+SOLVER_VERSION = 2
 """Raise this with any change that alters a solved field or a checkpoint."""
 
 log = logging.getLogger(__name__)

@@ -72,7 +72,7 @@ class Case(Parameters, ABC):
     units: ClassVar[Units]
 
     lattice: tuple[int, ...]
-    steps: Annotated[int | None, Field(ge=1, le=10**9)] = None
+    steps: Annotated[int | None, Field(ge=1, le=10**8)] = None
     """Stop after exactly this many, settled or not, and record up to the second half of them."""
 
     @abstractmethod
@@ -80,6 +80,10 @@ class Case(Parameters, ABC):
 
     @abstractmethod
     def start(self, threads: int) -> Flow: ...
+
+    def safer_options(self) -> str:
+        """What to try when the run diverges."""
+        return f"--lattice {spelled(tuple(2 * n for n in self.lattice))}"
 
 
 def spelled(lattice: tuple[int, ...]) -> str:

@@ -8,6 +8,7 @@ they write the solver's vector instructions, with every loop here unrolled.
 """
 
 from collections.abc import Sequence
+from itertools import permutations
 from math import sqrt
 from typing import Any, NamedTuple
 
@@ -76,12 +77,21 @@ def kept_stress(tau: Value) -> Value:
     return 1 - 1 / tau
 
 
-def relaxed(state: Moments, kept: Value, stencil: Stencil) -> list[Value]:
-    """f = w·[ρ + 3 c·u + 9/2 (c c − I/3) : P], where P = u u + kept·Π."""
+def relaxed(state: Moments, kept: Value, stencil: Stencil, recursive: bool = False) -> list[Value]:
+    """f = w·[ρ + 3 c·u + 9/2 (c c − I/3) : P], where P = u u + kept·Π.
+
+    Alone, that lets short waves grow in a steady stream when τ is near ½. `recursive` adds the
+    third moments that u and Π imply, Σ c_a c_b² f = u_a/3 + T_ab, which cures it.
+    """
     density, u, stress = state
     axes, rest = range(stencil.dimensions), len(stencil) // 2
     flux = {(a, b): u[a] * u[b] + kept * stress[a, b] for a, b in stress}
     isotropic = density - 1.5 * sum(flux[a, a] for a in axes)
+    third = {
+        (a, b): u[a] * flux[b, b] + 2 * u[b] * (kept * stress[min(a, b), max(a, b)])
+        for a, b in permutations(axes, 2)
+        if recursive
+    }
 
     f = [stencil.weights[rest] * isotropic] * len(stencil)
     for i in range(rest):
@@ -90,6 +100,9 @@ def relaxed(state: Moments, kept: Value, stencil: Stencil) -> list[Value]:
         shear = sum(c[a] * c[b] * flux[a, b] for a, b in flux if a != b)
         even = w * (isotropic + 4.5 * normal) + 9 * w * shear
         odd = 3 * w * sum(c[a] * u[a] for a in axes)
+        # Diagonals carry T, and the axes take back the momentum that this would add.
+        on_axis = sum(map(abs, c)) == 1
+        odd += sum(c[a] * (c[b] ** 2 / 4 - on_axis / 2) * third[a, b] for a, b in third)
         f[i], f[~i] = even + odd, even - odd
     return f
 

@@ -12,7 +12,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from flow_fields.field_file import writing_field
-from flow_fields.lattice.case import Case, Flow, Results, spelled
+from flow_fields.lattice.case import Case, Flow, Results
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
 from neuromast_core.files import written_whole
@@ -95,8 +95,8 @@ def record(case: Case, folder: Path, threads: int, advance: Advance) -> Path:
 def _sound(values: Floats, case: Case, flow: Flow) -> Floats:
     if not (np.abs(values) < RUNAWAY).all():
         raise DivergedError(
-            f"the flow diverged by step {flow.lattice.step}, and nothing was kept; try a finer "
-            f"lattice, such as --lattice {spelled(tuple(2 * n for n in case.lattice))}"
+            f"the flow diverged by step {flow.lattice.step}, and nothing was kept; "
+            f"try {case.safer_options()}"
         )
     return values
 

@@ -77,7 +77,7 @@ class Arriving(Sequence[Lanes]):
         return Lanes.load(self._row.builder, self._row.slot(i, self._vector))
 
 
-def collide(row: Row, tau: Lanes, smagorinsky: Lanes | None) -> None:
+def collide(row: Row, tau: Lanes, smagorinsky: Lanes | None, recursive: bool) -> None:
     """The functions of `collision`, in stages that pass their results along on shelves."""
     builder, stencil, size = row.builder, row.stencil, len(row.stencil)
     states, squares, roots, fractions = (Shelf(builder, 4 if smagorinsky else 1) for _ in range(4))
@@ -106,7 +106,7 @@ def collide(row: Row, tau: Lanes, smagorinsky: Lanes | None) -> None:
         return collision.Moments(density, rest[: stencil.dimensions], stress)
 
     def relax(vector: ir.Value, state: collision.Moments, kept: Lanes) -> None:
-        f = collision.relaxed(state, kept, stencil)
+        f = collision.relaxed(state, kept, stencil, recursive)
         # Populations that share terms are stored together, which frees those terms' registers.
         for i in sorted(
             range(size), key=lambda i: (*map(abs, stencil.velocities[i]), i * (size - 1 - i))
@@ -132,9 +132,18 @@ def collide(row: Row, tau: Lanes, smagorinsky: Lanes | None) -> None:
 
 @intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
 def update_row(
-    typing: Any, f: Any, ys: Any, zs: Any, extent: Any, odd: Any, fluid: Any, axes: Any, les: Any
+    typing: Any,
+    f: Any,
+    ys: Any,
+    zs: Any,
+    extent: Any,
+    odd: Any,
+    fluid: Any,
+    axes: Any,
+    les: Any,
+    recursive: Any,
 ) -> Any:
-    """`ys` and `zs` are the row's place between its neighbours'. `axes` and `les` are constants."""
+    """`ys` and `zs` are the row's place between its neighbours'. The last three are constants."""
     stencil = STENCILS[axes.literal_value]
 
     def write(context: Any, builder: ir.IRBuilder, _: Any, arguments: list[ir.Value]) -> None:
@@ -155,6 +164,11 @@ def update_row(
             for is_odd, branch in zip((True, False), branches, strict=True):
                 with branch:
                     row = Row(builder, stencil, start, vectors, is_odd)
-                    collide(row, tau, smagorinsky if les.literal_value else None)
+                    collide(
+                        row,
+                        tau,
+                        smagorinsky if les.literal_value else None,
+                        recursive.literal_value,
+                    )
 
-    return types.void(f, ys, zs, extent, odd, fluid, axes, les), write
+    return types.void(f, ys, zs, extent, odd, fluid, axes, les, recursive), write

@@ -24,8 +24,8 @@ def available_threads() -> int:
 class Lattice:
     """Still water in `shape` cells, (x, y) or (x, y, z). Threads never change the result.
 
-    A `smagorinsky` constant above 0 makes it a large-eddy simulation. Faces with no boundary are
-    periodic, which along x needs a multiple of 16 cells.
+    A `smagorinsky` constant above 0 makes it a large-eddy simulation. `recursive` is as in
+    `collision.relaxed`. Faces with no boundary are periodic.
     """
 
     def __init__(
@@ -35,17 +35,20 @@ class Lattice:
         boundaries: Sequence[Boundary] = (),
         *,
         smagorinsky: float = 0.0,
+        recursive: bool = False,
         threads: int = 1,
     ) -> None:
         self.shape, self.viscosity, self.smagorinsky = shape, viscosity, smagorinsky
         self.boundaries, self.step = list(boundaries), 0
+        if shape[0] % 16 and not any((b.links.sources[:, 0] < 0).any() for b in boundaries):
+            raise ValueError(f"to be periodic, x needs a multiple of 16 cells, not {shape[0]}")
         self._layout = layout = Layout(shape)
         self._stencil = layout.stencil
         self._f = layout.allocate()
         self._links, self._places = _tabulate(boundaries, layout)
         self._threads, self._pool = threads, ThreadPoolExecutor(threads)
         self._sweep = partial(
-            compiled_sweep(len(shape), smagorinsky > 0),
+            compiled_sweep(len(shape), smagorinsky > 0, recursive),
             self._f,
             self._links,
             (layout.vectors, layout.rows, layout.planes),

@@ -120,7 +120,7 @@ def leave(f: Floats, links: LinkTable, parity: int, row: int) -> None:
 
 
 @cache
-def compiled_sweep(dimensions: int, les: bool) -> Callable[..., None]:
+def compiled_sweep(dimensions: int, les: bool, recursive: bool) -> Callable[..., None]:
     """A function that takes one slab through `depth` steps, without holding Python's lock."""
 
     def sweep(
@@ -148,13 +148,13 @@ def compiled_sweep(dimensions: int, les: bool) -> Callable[..., None]:
                         y = y + 1 if y + 1 < rows else 0
                         ys = (y - 1 if y else rows - 1, y, y + 1 if y + 1 < rows else 0)
                         enter(f, links, parity, z * rows + y)
-                        update_row(f, ys, zs, extent, parity, fluid, dimensions, les)
+                        update_row(f, ys, zs, extent, parity, fluid, dimensions, les, recursive)
                         leave(f, links, parity, z * rows + y)
 
     # Numba names its cache by the function, and watches only this file for changes.
     sources = "".join(map(inspect.getsource, (collision, lanes, row_update, stencils)))
     digest = hashlib.sha256(sources.encode()).hexdigest()[:12]
-    sweep.__qualname__ = f"sweep_{dimensions}d_{'les' if les else 'laminar'}_{digest}"
+    sweep.__qualname__ = f"sweep_{dimensions}d_les{les:d}_recursive{recursive:d}_{digest}"
     # Without _nrt=False, threads would fight over the arrays' reference counts.
     compiled: Callable[..., None] = njit(nogil=True, cache=True, _nrt=False, error_model="numpy")(
         sweep

@@ -22,7 +22,8 @@ OUTLET_HOLD = 0.1
 
 FEWEST_CELLS = 4  # across the body
 MAX_CELL_REYNOLDS = 25  # U·Δx/ν without an eddy viscosity
-MAX_LAMINAR_REYNOLDS = 1000
+RECURSIVE_CELL_REYNOLDS = 10  # above this, the cheaper collision would fill the stream with noise
+MAX_LAMINAR_REYNOLDS = 400
 SMALLEST_BOX = (8, 4)  # D
 
 KEPT_UPSTREAM, KEPT_ASIDE = 4.0, 4.0  # D
@@ -110,6 +111,10 @@ class Wake(Case):
             frame_size=2 * len(columns) * len(rows),
         )
 
+    def safer_options(self) -> str:
+        finer = f"{super().safer_options()} --diameter {2 * self.cells_across}"
+        return finer if self.les else f"{finer}, or --les"
+
     def start(self, threads: int) -> "WakeFlow":
         return WakeFlow(self, threads)
 
@@ -137,6 +142,7 @@ class WakeFlow:
                 open_water(edges.where(~inlet & ~outlet), stream),
             ],
             smagorinsky=SMAGORINSKY if wake.les else 0.0,
+            recursive=wake.re / diameter > RECURSIVE_CELL_REYNOLDS,
             threads=threads,
         )
         self.lattice.fill(self._disturbed_stream)

@@ -26,13 +26,24 @@ def test_the_stencil_is_isotropic_to_fourth_order(stencil):
     assert np.einsum("i,ia,ib,ic,id->abcd", w, c, c, c, c) == pytest.approx(pairings / 9)
 
 
-def test_a_collision_keeps_mass_and_momentum_and_relaxes_the_stress(stencil):
+@pytest.mark.parametrize("recursive", [False, True])
+def test_a_collision_keeps_mass_and_momentum_and_relaxes_the_stress(stencil, recursive):
     before, c = populations(stencil), np.array(stencil.velocities)
     kept = collision.kept_stress(0.8)
-    after = np.array(collision.relaxed(collision.moments(before, stencil), kept, stencil))
+    after = np.array(
+        collision.relaxed(collision.moments(before, stencil), kept, stencil, recursive)
+    )
     assert after.sum() == pytest.approx(before.sum())
     assert after @ c == pytest.approx(before @ c)
     assert traceless_flux(after, stencil) == pytest.approx(-0.25 * traceless_flux(before, stencil))
+
+
+def test_a_recursive_collision_sets_the_third_moments(stencil):
+    c, state = np.array(stencil.velocities), collision.moments(populations(stencil), stencil)
+    (u, v, *_), stress = state.velocity, state.stress
+    expected = u / 3 + u * v**2 - 0.9 * (u * stress[1, 1] + 2 * v * stress[0, 1])
+    after = collision.relaxed(state, -0.9, stencil, recursive=True)
+    assert after @ (c[:, 0] * c[:, 1] ** 2) == pytest.approx(expected)
 
 
 def test_the_eddy_viscosity_is_smagorinskys(stencil):

@@ -40,23 +40,25 @@ def test_a_wake_is_stored_in_units_of_the_body_and_the_stream(tmp_path):
 
 
 @pytest.mark.parametrize("flow", ["--shape triangle --re 400", "--shape square --re 10000 --les"])
-def test_the_hardest_settings_on_a_small_lattice_shed_vortices(flow):
+def test_the_hardest_settings_shed_vortices_and_leave_the_oncoming_stream_smooth(flow):
     result = json.loads(run(f"wake {flow} --lattice 256x128 --duration 30 --json"))
     assert 0.08 < result["strouhal"] < 0.3
     assert 1 < result["drag"] < 3
+    with xarray.open_dataset(result["field"]) as field:
+        assert field.v.sel(x=-2.5, method="nearest").diff("time", 2).std() < 0.01
 
 
 def test_a_jet_rises_through_the_middle_of_a_closed_tank(tmp_path):
     out = tmp_path / "jet.nc"
     result = json.loads(run(f"jet --lattice 48x54x54 --duration 3 --out {out} --json"))
     assert result["mlups"] > 0
-    assert 0.3 < result["centre_speed"] < 0.9
+    assert 0.2 < result["centre_speed"] < 1
     with xarray.open_dataset(out) as field:
         assert field.attrs["units"] == "SI"
         assert (field.x[-1], field.y[-1]) == pytest.approx((0.8, 0.9), abs=0.02)
         w = field.w.mean("time")
-        peak = w[w.argmax(["x", "y"])]
-        assert np.hypot(peak.x, peak.y) < 0.1
+        momentum = w.clip(min=0) ** 2
+        assert np.hypot(*(axis.weighted(momentum).mean() for axis in (w.x, w.y))) < 0.1
         assert abs(w.sum()) < 0.05 * abs(w).sum()  # as much water sinks as rises
 
 

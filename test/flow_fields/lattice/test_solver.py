@@ -85,6 +85,11 @@ def test_neither_threads_nor_pauses_change_a_bit(shape):
     assert len(set(results)) == 1
 
 
+def test_a_row_that_cannot_wrap_round_needs_boundaries():
+    with pytest.raises(ValueError, match="multiple of 16"):
+        Lattice((20, 16), VISCOSITY)
+
+
 def test_the_force_on_the_walls_is_the_momentum_that_the_water_loses():
     shape = (30, 20)
     lattice, _ = stirred(shape, [wall(edge_links(shape))])
