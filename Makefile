@@ -6,7 +6,7 @@ BIN := $(VENV)/bin
 # process in another venv, would make ours load the wrong ones.
 unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE LD_LIBRARY_PATH PYTHONPATH AMENT_PREFIX_PATH
 
-.PHONY: demo test lint format bench docs lock clean
+.PHONY: demo test lint format validate bench docs lock clean
 
 demo: $(VENV)/.installed
 	$(BIN)/neuromast run plume
@@ -24,8 +24,12 @@ format: $(VENV)/.dev
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
 
+validate: $(VENV)/.installed
+	$(BIN)/python bench/lattice_validate.py
+
 bench: $(VENV)/.installed
 	$(BIN)/python bench/plume.py
+	$(BIN)/python bench/replay.py
 
 docs: $(VENV)/.installed
 	$(BIN)/python -m tank_trials.graph.reference > docs/reference.md

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from llvmlite import binding, ir  # type: ignore[import-untyped, unused-ignore]
+from llvmlite import binding, ir
 from numba.core import cgutils
 
 WIDTH = 16 if binding.get_host_cpu_features().get("avx512f") else 8
