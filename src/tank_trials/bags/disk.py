@@ -60,8 +60,9 @@ class Disk:
         return self._position
 
     def flush(self) -> None:
-        """Start what is written on its way to the disk, unless the last lot is still going."""
-        if self._descriptor is not None and (self._syncing is None or self._syncing.done()):
+        """Start what is written on its way to the disk, unless a sync is yet to begin."""
+        last = self._syncing
+        if self._descriptor is not None and (last is None or last.running() or last.done()):
             self._syncing = self._syncer.submit(self._sync, self._descriptor)
 
     def close_file(self) -> None:

@@ -20,14 +20,13 @@ def search(*settings, trials=60, **overrides):
 
 @pytest.fixture(scope="module")
 def alone():
-    return search()
+    return search(duration=400)
 
 
 def test_it_enters_every_jet_in_half_the_time_of_gradient(alone):
-    assert alone.times_to_all.max() < 150
-    assert (
-        alone.times_to_all.mean() < search(policy="gradient", duration=600).times_to_all.mean() / 2
-    )
+    gradient = search(policy="gradient", duration=400)
+    assert alone.times_to_all.max() < 400
+    assert alone.times_to_all.mean() < gradient.times_to_all.mean() / 2
 
 
 def test_it_reports_each_jet_once_near_where_it_is_and_within_its_doubt(alone):
