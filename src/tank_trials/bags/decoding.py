@@ -28,7 +28,8 @@ TYPE_NAME = re.compile(r"\w+(/\w+){1,2}", re.ASCII)
 def leading_stamp(payload: bytes) -> int:
     """ns, of a message that begins with a header or a time, without decoding the rest."""
     seconds, fraction = _STAMPS[payload[1] & 1].unpack_from(payload, 4)
-    return max(int(seconds * SECOND + fraction), 0)
+    stamp: int = seconds * SECOND + fraction
+    return stamp if stamp > 0 else 0
 
 
 def decoder(channel: Channel) -> Callable[[bytes], Any]:

@@ -3,6 +3,7 @@
 import heapq
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any
 
@@ -103,9 +104,14 @@ def _unmatched(side: int, stamp: int) -> tuple[int, str]:
 
 
 def _differing(old: Any, new: Any) -> str | None:
+    if hasattr(old, "token"):  # its payloads always differ, so spare most of them the search
+        new.token = old.token
+        with suppress(ValueError):  # an array has no one truth value
+            if old == new:
+                return None
     for (name, before), (_, after) in zip(_leaves(old, ""), _leaves(new, ""), strict=False):
         both_nan = before != before and after != after
-        if before != after and not both_nan and name != "token":
+        if before != after and not both_nan:
             return f"{name} was {before!r}, and is now {after!r}"
     return None
 

@@ -100,12 +100,14 @@ class Source:
     def _inputs(self) -> Iterator[Input]:
         latest: dict[str, tuple[int, int]] = {}
         newest_lap = 0
+        events = {topic for topic in self._ranks if not self._table[topic].rate}
         for number, (topic, _, payload) in enumerate(self.records(self._ranks)):
             stamp = leading_stamp(payload)
             lap, previous = latest.get(topic, (newest_lap, stamp))
-            lap += stamp < previous - JUMP
-            newest_lap = max(newest_lap, lap)
-            if not self._table[topic].rate:  # events can be too few to show a jump themselves
+            if stamp < previous - JUMP:
+                lap += 1
+                newest_lap = max(newest_lap, lap)
+            if topic in events:  # which can be too few to show a jump themselves
                 lap = newest_lap
             latest[topic] = lap, stamp
             yield Input(lap, stamp, self._ranks[topic], number, topic, payload)
