@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import carl_nav.learn.cli
-from neuromast_core.terminal import JsonOption, SetOption, progress, show
+from neuromast_core.terminal import JsonOption, SeedOption, SetOption, progress, show
 
 app = typer.Typer(help="CARL's search for turbulent plumes.", no_args_is_help=True)
 app.add_typer(carl_nav.learn.cli.app)
@@ -21,7 +21,7 @@ def evaluate(
     robots: Annotated[int | None, typer.Option(help="How many in each trial.")] = None,
     trials: Annotated[int, typer.Option(min=1, max=1_000_000, help="For each policy.")] = 500,
     duration: Annotated[float, typer.Option(help="Seconds a trial.")] = 1200.0,
-    seed: Annotated[int | None, typer.Option(help="Fixes all that is random.")] = None,
+    seed: SeedOption = None,
     scenario: Annotated[str, typer.Option(help="Gives the water and the robot.")] = "plume",
     settings: SetOption = None,
     as_json: JsonOption = False,

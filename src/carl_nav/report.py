@@ -10,7 +10,6 @@ from carl_nav.episodes import Scoring
 from carl_nav.navigator import NavigatorSettings
 from carl_nav.scores import Scores, Traces, score, swimming_noise
 from carl_nav.search_report import (
-    LONGEST_GAP,
     entered_text,
     examine_fleet,
     last_sources,
@@ -128,7 +127,7 @@ def _summary(verdict: _Verdict, traces: Traces) -> tuple[dict[str, Any], dict[st
 
 def _traces(recording: Recording) -> Traces:
     contact, truth = recording.series["wall_contact"], recording.series.get(TRUTH)
-    readings = recording.series["pitot"].at(contact.time, LONGEST_GAP)
+    readings = recording.series["pitot"].at(contact.time)
     unknown = np.full((len(contact.time), 2), np.nan)
     return Traces(
         time=contact.time - recording.origin,
@@ -136,7 +135,7 @@ def _traces(recording: Recording) -> Traces:
         thrusting=contact.values[:, 1] > 0,
         dynamic_pressure=readings[:, :4],
         depth=readings[:, 4],
-        position=truth.at(contact.time, LONGEST_GAP) if truth else unknown,
+        position=truth.at(contact.time) if truth else unknown,
     )
 
 

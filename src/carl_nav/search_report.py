@@ -14,7 +14,6 @@ from carl_nav.survey.finds import SLOTS
 from neuromast_core.arrays import Floats
 from tank_trials.analysis.findings import TRUTH, Findings, Recording, Table
 
-LONGEST_GAP = 0.5  # s across which a reading or a position is interpolated
 MOST_SOURCES = 2 * SLOTS  # shown of one message
 
 
@@ -77,9 +76,7 @@ def examine_fleet(recordings: Sequence[Recording]) -> Findings | None:
         return None if sources is None else source_findings(sources, scenario.water.centres)
 
     paths = {each.name: each.series[TRUTH] for each in recordings}
-    gaps = [
-        length(a.values - b.at(a.time, LONGEST_GAP)) for a, b in combinations(paths.values(), 2)
-    ]
+    gaps = [length(a.values - b.at(a.time)) for a, b in combinations(paths.values(), 2)]
     closest = float(np.fmin.reduce(np.concatenate(gaps)))
     metrics: dict[str, Any] = {"closest_approach_m": closest if np.isfinite(closest) else None}
     headlines, tables = [f"{len(recordings)} robots"], []

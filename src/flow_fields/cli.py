@@ -8,6 +8,7 @@ import typer
 
 import flow_fields.lattice.cli
 from neuromast_core.errors import InputError
+from neuromast_core.files import refuse_existing
 from neuromast_core.terminal import JsonOption, progress, show
 
 app = typer.Typer(help="Solve, import and look at flow fields.", no_args_is_help=True)
@@ -97,7 +98,6 @@ def plot(
 
 
 def _check_output(out: Path) -> None:
-    if os.path.lexists(out):
-        raise InputError(f"{out} exists, and is never overwritten; choose another --out")
+    refuse_existing(out)
     if not os.access(out.parent, os.W_OK) or not out.parent.is_dir():
         raise InputError(f"{out.parent} is not a folder that can be written; choose another --out")

@@ -1,9 +1,10 @@
-"""Files that are written whole or not at all, and the versions of stored formats."""
+"""Files and folders that are written whole or not at all, and the versions of stored formats."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from neuromast_core.errors import InputError
 
@@ -20,6 +21,24 @@ def written_whole(path: Path) -> Iterator[Path]:
         sync_folder(path.parent)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """Give a draft path of the same name to make, which becomes `path` if the block succeeds."""
+    refuse_existing(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".draft-", dir=path.parent) as scratch:
+        draft = Path(scratch, path.name)
+        yield draft
+        refuse_existing(path)
+        draft.rename(path)
+    sync_folder(path.parent)
+
+
+def refuse_existing(out: Path | None) -> None:
+    if out is not None and os.path.lexists(out):
+        raise InputError(f"{out} exists, and is never overwritten; choose another --out")
 
 
 def sync_folder(folder: Path) -> None:

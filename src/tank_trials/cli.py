@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from neuromast_core.terminal import JsonOption, SetOption, progress, show
+from neuromast_core.terminal import JsonOption, SeedOption, SetOption, progress, show
 
 if TYPE_CHECKING:
     from tank_trials.graph.scenario import Scenario
@@ -29,7 +29,7 @@ def run(
     backend: Annotated[str | None, typer.Option(help="For every robot.")] = None,
     policy: Annotated[str | None, typer.Option(help="For every robot that has one.")] = None,
     robots: Annotated[int | None, typer.Option(help="How many; copies of the last.")] = None,
-    seed: Annotated[int | None, typer.Option(help="Fixes all that is random.")] = None,
+    seed: SeedOption = None,
     duration: Annotated[float | None, typer.Option(help="Seconds.")] = None,
     settings: SetOption = None,
     out: OutOption = None,

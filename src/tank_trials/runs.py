@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import platform
 import re
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ from typing import Any, Self
 
 import neuromast_core
 from neuromast_core.errors import InputError
-from neuromast_core.files import check_version, write_text
+from neuromast_core.files import check_version, refuse_existing, write_text
 from tank_trials.graph.loading import read_scenario, scenario_text
 from tank_trials.graph.scenario import Scenario
 
@@ -113,11 +112,6 @@ class Run:
 
     def _save(self, record: dict[str, Any]) -> None:
         write_text(self.folder / "run.json", json.dumps(record, indent=2) + "\n")
-
-
-def refuse_existing(folder: Path | None) -> None:
-    if folder is not None and os.path.lexists(folder):
-        raise InputError(f"{folder} exists, and is never overwritten; choose another folder")
 
 
 def _make_numbered(stem: Path) -> Path:

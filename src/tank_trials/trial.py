@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from neuromast_core.errors import InputError
+from neuromast_core.files import refuse_existing
 from neuromast_core.terminal import Advance, unseen
 from tank_trials.analysis.report import write_report
 from tank_trials.bags.disk import RecordingError
@@ -17,7 +18,7 @@ from tank_trials.graph.signals import stop_requests
 from tank_trials.graph.supervisor import supervise
 from tank_trials.replay.lineage import note_comparison
 from tank_trials.replay.source import Source
-from tank_trials.runs import Run, refuse_existing
+from tank_trials.runs import Run
 
 Mode = Literal["lock-step", "realtime", "processes", "launch"]
 MAX_PROCESSES = 56  # loopback.xml looks for 64 participants, and tools need some

@@ -1,7 +1,6 @@
 """`neuromast plume train`, `explain` and `study`."""
 
 import json
-import os
 import shlex
 import statistics
 import time
@@ -14,8 +13,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from neuromast_core.errors import InputError
-from neuromast_core.files import write_text
-from neuromast_core.terminal import JsonOption, SetOption, progress, show
+from neuromast_core.files import refuse_existing, write_text
+from neuromast_core.terminal import JsonOption, SeedOption, SetOption, progress, show
 
 if TYPE_CHECKING:
     from tank_trials.graph.scenario import Scenario
@@ -24,7 +23,6 @@ STEPS = 500_000
 TRAIN_EXTRA = ("gymnasium", "shap", "stable_baselines3", "torch")
 
 ScenarioOption = Annotated[str, typer.Option(help="Gives the water and the robot.")]
-SeedOption = Annotated[int | None, typer.Option(help="Fixes all that is random.")]
 StepsOption = Annotated[int, typer.Option(min=1, max=10**9, help="Decisions to learn from.")]
 TrialsOption = Annotated[int, typer.Option(min=1, max=1_000_000, help="For each score.")]
 
@@ -157,8 +155,7 @@ def _prepare(
     from tank_trials.graph.loading import read_scenario
     from tank_trials.graph.overrides import Overrides
 
-    if out and os.path.lexists(out):
-        raise InputError(f"{out} exists, and is never overwritten; change --out")
+    refuse_existing(out)
     return read_scenario(scenario, Overrides(seed=seed, settings=settings or ()))
 
 

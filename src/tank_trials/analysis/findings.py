@@ -13,6 +13,8 @@ from tank_trials.graph.scenario import Robot, Scenario
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+LONGEST_GAP = 0.5  # s across which a reading or a position is interpolated
+
 TRUTH = "ground_truth"
 """The topic whose first two columns are x and y in the tank. A video track takes its place."""
 
@@ -27,13 +29,13 @@ class Series:
     values: Floats
     """[samples, columns]."""
 
-    def at(self, time: Floats, longest_gap: float) -> Floats:
-        """Interpolated values; NaN beyond the ends, and within gaps longer than `longest_gap`."""
+    def at(self, time: Floats) -> Floats:
+        """Interpolated values; NaN beyond the ends, and within gaps longer than `LONGEST_GAP`."""
         values = np.column_stack([np.interp(time, self.time, column) for column in self.values.T])
         bounded = np.concatenate([[-np.inf], self.time, [np.inf]])
         before = bounded[np.searchsorted(bounded, time, side="right") - 1]
         after = bounded[np.searchsorted(bounded, time)]
-        values[after - before > longest_gap] = np.nan
+        values[after - before > LONGEST_GAP] = np.nan
         return values
 
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from neuromast_core.files import new_folder
 from neuromast_core.terminal import Advance, unseen
-from tank_trials.bags.folders import new_folder
 from tank_trials.bags.reader import Bag
 from tank_trials.bags.writer import BagWriter
 

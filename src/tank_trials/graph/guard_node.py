@@ -99,8 +99,9 @@ class GuardNode(TrialNode[Settings]):
 
     def _change(self, state: int, reason: str) -> None:
         # Stamped in the stream of commands, so that a recording shows which of them it met.
-        flowing = self._latest is not None and self.now() - self._latest <= self._timeout
-        stamp = self._latest if flowing and self._latest is not None else self.now()
+        stamp = self.now()
+        if self._latest is not None and stamp - self._latest <= self._timeout:
+            stamp = self._latest
         self._stop(stamp)
         self._state = state
         self._token = secrets.randbelow(2**63) + 1 if state == GuardState.ARMED else 0

@@ -8,7 +8,6 @@ from neuromast_core.errors import InputError
 from tank_trials.analysis.findings import Series
 
 STEP = 0.05  # s
-LONGEST_GAP = 0.5  # s
 NEAR = 0.02  # m beyond its closest approaches, within which the robot is taken to be at a wall
 LEAST_CONTACTS = 3
 LEAST_MATCH = 0.5  # time at a wall in both, over time at a wall in either
@@ -45,5 +44,5 @@ def find_offset(track: Series, contacts: Series, tank: tuple[float, float]) -> f
 
 def _on_grid(series: Series) -> tuple[Floats, Floats]:
     """1 where it is at a wall, and 1 where that is known."""
-    values = series.at(np.arange(series.time[0], series.time[-1], STEP), LONGEST_GAP)[:, 0]
+    values = series.at(np.arange(series.time[0], series.time[-1], STEP))[:, 0]
     return (values > 0.5) * 1.0, np.isfinite(values) * 1.0

@@ -8,13 +8,13 @@ from itertools import islice
 from pathlib import Path
 
 from neuromast_core.errors import InputError, unknown
+from neuromast_core.files import new_folder
 from neuromast_core.terminal import Advance, unseen
 from tank_trials.bags.channels import Channel
 from tank_trials.bags.export.arrow_files import csv_file, parquet_file
 from tank_trials.bags.export.mat_file import mat_file
 from tank_trials.bags.export.names import identifiers
 from tank_trials.bags.export.table import Table
-from tank_trials.bags.folders import new_folder
 from tank_trials.bags.reader import Bag
 from tank_trials.bags.storage import Record
 
