@@ -157,9 +157,10 @@ class GuardNode(TrialNode[Settings]):
             self._vetted.discard(topic)
             names = list(map(endpoint_node, self.get_publishers_info_by_topic(topic)))
             rightful = f"/{self.plan.robots[0]}/{self.topics[topic].publisher}"
+            if names == [rightful]:
+                self._vetted.add(topic)
             if rightful in names:
                 names.remove(rightful)
             if names:
                 return f"{names[0]} publishes on {topic}, and the scenario does not name it"
-            self._vetted.add(topic)
         return None

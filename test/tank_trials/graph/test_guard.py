@@ -157,3 +157,9 @@ def test_time_jumping_back_disarms(rig):
     assert robot.speeds(4) == [0, 0, 0, 0]
     assert robot.call("arm").success
     assert robot.speeds(1) == [0.2]
+
+
+def test_a_stranger_is_noticed_when_it_is_the_only_publisher(rig):
+    robot = rig("replace.navigator=tank_trials.graph.node:TrialNode")
+    robot.stranger.create_publisher(TwistStamped, "/carl1/cmd_vel", 1)
+    assert "/stranger publishes on /carl1/cmd_vel" in robot.call("arm").message
