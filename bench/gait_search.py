@@ -6,9 +6,9 @@ python bench/gait_search.py --episodes 10000 --paper
 import argparse
 import time
 
+from neuromast_core.settings import from_settings
 from seamour_gait.learn.cli import AS_PUBLISHED
 from seamour_gait.learn.search import SAC_SEEDS, search_once
-from seamour_gait.options import with_settings
 from seamour_gait.robot import Robot
 from seamour_gait.sim.task import TaskSettings
 
@@ -18,7 +18,7 @@ def main() -> None:
     parser.add_argument("--episodes", type=int, default=100_000)
     parser.add_argument("--paper", action="store_true", help="as in `neuromast gait search`")
     arguments = parser.parse_args()
-    settings = with_settings(TaskSettings, AS_PUBLISHED if arguments.paper else ())
+    settings = from_settings(TaskSettings, AS_PUBLISHED if arguments.paper else ())
     robot, target = Robot.load("seamour"), -float("inf")
     for method in ("sac", "cma"):
         episodes = arguments.episodes if method == "sac" else arguments.episodes // 10

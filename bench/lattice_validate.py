@@ -14,8 +14,8 @@ from flow_fields.lattice import references
 from flow_fields.lattice.cache import solved
 from flow_fields.lattice.reference_flows import schaefer_turek, taylor_green_error
 from flow_fields.lattice.references import Reference
-from flow_fields.lattice.solver import available_threads
 from flow_fields.lattice.wake import Wake
+from neuromast_core.threads import cores
 
 Check = tuple[str, float, Reference]
 
@@ -54,7 +54,7 @@ def main() -> None:
     groups = {group.__name__: group for group in (vortices, channel, square, cylinder)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=groups, default=list(groups))
-    parser.add_argument("--threads", type=int, default=available_threads())
+    parser.add_argument("--threads", type=int, default=cores())
     options = parser.parse_args()
 
     misses = 0

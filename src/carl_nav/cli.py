@@ -6,7 +6,15 @@ from typing import Annotated
 import typer
 
 import carl_nav.learn.cli
-from neuromast_core.terminal import JsonOption, SeedOption, SetOption, progress, show
+from carl_nav.options import ScenarioOption, TrialsOption
+from neuromast_core.terminal import (
+    JsonOption,
+    ScenarioSeedOption,
+    SetOption,
+    listed,
+    progress,
+    show,
+)
 
 app = typer.Typer(help="CARL's search for turbulent plumes.", no_args_is_help=True)
 app.add_typer(carl_nav.learn.cli.app)
@@ -22,10 +30,10 @@ def evaluate(
         str | None, typer.Option(help="sim, or sil for the firmware over modelled chips.")
     ] = None,
     robots: Annotated[int | None, typer.Option(help="How many in each trial.")] = None,
-    trials: Annotated[int, typer.Option(min=1, max=1_000_000, help="For each policy.")] = 500,
+    trials: TrialsOption = 500,
     duration: Annotated[float, typer.Option(help="Seconds a trial.")] = 1200.0,
-    seed: SeedOption = None,
-    scenario: Annotated[str, typer.Option(help="Gives the water and the robot.")] = "plume",
+    seed: ScenarioSeedOption = None,
+    scenario: ScenarioOption = "plume",
     settings: SetOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -37,7 +45,7 @@ def evaluate(
     common = Overrides(
         backend, robots=robots, seed=seed, duration=duration, settings=settings or ()
     )
-    names = map(str.strip, policy.split(","))
+    names = listed(policy)
     scenarios = {name: read_scenario(scenario, replace(common, policy=name)) for name in names}
     results, lines = {}, []
     for name, loaded in scenarios.items():

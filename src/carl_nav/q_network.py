@@ -10,7 +10,8 @@ from pydantic import Field
 from carl_nav.pitot import PAIRS
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
-from neuromast_core.model_files import Card, Layers, ModelFormat, layer_tensors
+from neuromast_core.model_files import Card, ModelFormat, layer_tensors
+from neuromast_core.networks import Layers, activations, softsign
 
 OBSERVATION = tuple(f"{pair}_pa" for pair in PAIRS)
 SPACING_TOLERANCE = 5e-4  # m; closer than a mount is measured
@@ -40,12 +41,7 @@ class QNetwork:
     def values(self, dynamic_pressure: Floats) -> Floats:
         """Q, [batch, actions], from ΔP [batch, 4] in Pa."""
         # In double precision, so that rounding does not pick another action in another batch.
-        signal: Floats = dynamic_pressure.astype(np.float64)
-        for index, (weight, bias) in enumerate(self.layers):
-            if index:
-                signal /= 1 + np.abs(signal)
-            signal = signal @ weight.T + bias
-        return signal
+        return activations(self.layers, dynamic_pressure.astype(np.float64), softsign)[-1]
 
     def steer(self, dynamic_pressure: Floats) -> Floats:
         """rad, the best direction. It never saw a faulty pair, so with one it goes straight."""

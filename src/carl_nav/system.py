@@ -100,9 +100,5 @@ SYSTEM = System(
     roams=lambda nodes: _onboard(nodes["navigator"]),
     drawing="carl_nav.drawing:CarlDrawing",
     log_importer="carl_nav.log_import:IMPORTER",
-    prepare=(
-        "carl_nav.sim.release:place_robots",
-        "carl_nav.briefing:brief",
-        "carl_nav.onboard:check_boards",
-    ),
+    prepare="carl_nav.preparation:prepare",
 )

@@ -1,14 +1,12 @@
 """`neuromast flow`."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import flow_fields.lattice.cli
-from neuromast_core.errors import InputError
-from neuromast_core.files import refuse_existing
+from neuromast_core.files import check_new
 from neuromast_core.terminal import JsonOption, progress, show
 
 app = typer.Typer(help="Solve, import and look at flow fields.", no_args_is_help=True)
@@ -51,7 +49,7 @@ def import_files(
     from flow_fields.importers.scaling import Scaling
     from flow_fields.importers.series import ImportOptions, import_field
 
-    _check_output(out)
+    check_new(out)
     scaling = Scaling(scale, dt, pair_dt, speed_scale)
     options = ImportOptions(scaling, plane, columns.split(",") if columns else (), flip_y, fill)
     with progress("importing") as advance:
@@ -92,12 +90,6 @@ def plot(
 
     with FieldFile(field) as file, progress("drawing") as advance:
         out = out or field.with_suffix(".png")
-        _check_output(out)
+        check_new(out)
         frames = plot_field(file, out, quantity, time, advance)
     show({"file": str(out), "frames": frames}, str(out), as_json=as_json)
-
-
-def _check_output(out: Path) -> None:
-    refuse_existing(out)
-    if not os.access(out.parent, os.W_OK) or not out.parent.is_dir():
-        raise InputError(f"{out.parent} is not a folder that can be written; choose another --out")

@@ -7,9 +7,9 @@ import typer
 
 import flow_observer.learn.cli
 from flow_observer.interfaces import INTERFACES, known_interface
-from flow_observer.learn.cli import CoarseOption, MissionsOption, ModelsOption, SeedOption
+from flow_observer.options import CoarseOption, MissionsOption, ModelsOption
 from neuromast_core.errors import InputError
-from neuromast_core.terminal import JsonOption, progress, show
+from neuromast_core.terminal import JsonOption, SeedOption, listed, progress, show
 
 app = typer.Typer(help="Wake navigation with virtual lateral sensors.", no_args_is_help=True)
 app.add_typer(flow_observer.learn.cli.app)
@@ -37,7 +37,7 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Score sensing interfaces on the same simulated missions, without ROS."""
-    names = [known_interface(name.strip()) for name in sensing.split(",")]
+    names = [known_interface(name) for name in listed(sensing)]
     if field and (shape or re is not None or coarse):
         raise InputError("--shape, --re and --coarse choose a wake to solve; leave out --field")
     measures = {"diameter": diameter, "stream": stream, "body": body}

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
-from neuromast_core.model_files import Card, Layers, ModelFormat, layer_tensors, shipped_model
+from neuromast_core.model_files import Card, ModelFormat, layer_tensors, shipped_model
+from neuromast_core.networks import Layers, activations
 
 
 class NetworkCard(Card):
@@ -34,13 +33,7 @@ class Network:
 
     def __call__(self, values: Floats) -> Floats:
         """[batch, inputs] to [batch, outputs], in float32."""
-        last = len(self.layers) - 1
-        for index, (weight, bias) in enumerate(self.layers):
-            values = values.dot(weight.T)
-            values += bias
-            if index < last:
-                np.tanh(values, out=values)
-        return values
+        return activations(self.layers, values)[-1]
 
     def save(self, folder: Path, card: NetworkCard) -> None:
         FORMAT.save(model_path(card.role, folder), card, layer_tensors(self.layers))

@@ -75,5 +75,5 @@ SYSTEM = System(
     models=_models,
     rates=_rates,
     drawing="flow_observer.drawing:SwimmerDrawing",
-    prepare=("flow_observer.sim.preparation:prepare",),
+    prepare="flow_observer.preparation:prepare",
 )

@@ -4,7 +4,7 @@ import fcntl
 import hashlib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,6 +15,7 @@ from neuromast_core.errors import InputError
 @contextmanager
 def written_whole(path: Path) -> Iterator[Path]:
     """Give a draft path to write to, which takes the place of `path` if the block succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.stem}.{os.getpid()}.draft{path.suffix}")
     try:
         yield draft
@@ -29,12 +30,12 @@ def written_whole(path: Path) -> Iterator[Path]:
 @contextmanager
 def new_folder(path: Path) -> Iterator[Path]:
     """Give a draft path of the same name to make, which becomes `path` if the block succeeds."""
-    refuse_existing(path)
+    check_new(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".draft-", dir=path.parent) as scratch:
         draft = Path(scratch, path.name)
         yield draft
-        refuse_existing(path)
+        check_new(path)
         draft.rename(path)
     sync_folder(path.parent)
 
@@ -50,9 +51,17 @@ def held(folder: Path) -> Iterator[None]:
         os.close(descriptor)
 
 
-def refuse_existing(out: Path | None) -> None:
-    if out is not None and os.path.lexists(out):
-        raise InputError(f"{out} exists, and is never overwritten; choose another --out")
+def check_new(path: Path | None, option: str = "--out", suffixes: Sequence[str] = ()) -> None:
+    """Refuse an output that exists or cannot be written, before the work that would be lost."""
+    if path is None:
+        return
+    if os.path.lexists(path):
+        raise InputError(f"{path} exists, and is never overwritten; choose another {option}")
+    if suffixes and path.suffix.lower() not in suffixes:
+        raise InputError(f"{option} {path}: the name must end in {' or '.join(suffixes)}")
+    folder = next(filter(os.path.lexists, path.absolute().parents))
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise InputError(f"cannot write in {folder}; choose another {option}")
 
 
 def sync_folder(folder: Path) -> None:

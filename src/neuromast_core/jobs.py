@@ -21,7 +21,7 @@ from filelock import FileLock, Timeout
 
 import neuromast_core
 from neuromast_core.errors import InputError
-from neuromast_core.files import new_folder, refuse_existing, write_text
+from neuromast_core.files import new_folder, write_text
 from neuromast_core.terminal import Advance, unseen
 from neuromast_core.workers import Job, Workers
 
@@ -60,7 +60,6 @@ def open_study(out: Path, plan: Mapping[str, object], workers: Workers) -> Itera
                 "repeat its command to resume it, or choose another --out"
             )
     else:
-        refuse_existing(out)
         with new_folder(out) as draft:
             (draft / UNFINISHED).mkdir(parents=True)
             write_text(draft / UNFINISHED / PLAN, json.dumps(wanted))

@@ -14,10 +14,8 @@ from safetensors.numpy import save
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
 from neuromast_core.files import check_version, written_whole
+from neuromast_core.networks import Layers
 from neuromast_core.parameters import Parameters, validated
-
-Layers = tuple[tuple[Floats, Floats], ...]
-"""The weight [outputs, inputs] and bias [outputs] of each dense layer."""
 
 
 class Card(Parameters):

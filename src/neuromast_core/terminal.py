@@ -1,14 +1,20 @@
-"""What a command shows: its result on standard output, and all else on standard error."""
+"""What commands share: options, a result on standard output, and all else on standard error."""
 
 import json
+import shlex
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Annotated
 
 import typer
 
+MAX_SEED = 2**32 - 1  # stable-baselines3 takes no more
+
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
-SeedOption = Annotated[int | None, typer.Option(help="Fixes all that is random.")]
+SeedOption = Annotated[int, typer.Option(min=0, max=MAX_SEED, help="Fixes all that is random.")]
+ScenarioSeedOption = Annotated[
+    int | None, typer.Option(help="Fixes all that is random; by default the scenario's.")
+]
 SetOption = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change a setting; may be repeated."),
@@ -26,6 +32,21 @@ Advance = Callable[[float], None]
 
 def unseen(fraction: float) -> None:
     """Progress that nobody watches."""
+
+
+def listed(text: str) -> list[str]:
+    """The names of an option that separates them by commas, each once."""
+    return list(dict.fromkeys(map(str.strip, text.split(","))))
+
+
+def command_line(command: str, **options: object) -> str:
+    """What a user would type. An option that is None or False is left out; a list repeats it."""
+    words = ["neuromast", *command.split()]
+    for name, given in options.items():
+        for value in given if isinstance(given, list | tuple) else [given]:
+            if value is not None and value is not False:
+                words += [f"--{name}"] if value is True else [f"--{name}", str(value)]
+    return shlex.join(words)
 
 
 def show(result: Mapping[str, object], text: str, *, as_json: bool) -> None:

@@ -1,12 +1,15 @@
-"""Keeping numerical libraries to one thread."""
+"""How many cores there are, and keeping numerical libraries to one thread."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from threadpoolctl import threadpool_limits
-
 VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+
+
+def cores() -> int:
+    """That this process may use."""
+    return len(os.sched_getaffinity(0))
 
 
 @contextmanager
@@ -16,6 +19,8 @@ def one_thread() -> Iterator[None]:
     Their threads wait for each other by spinning, so when other processes want the cores a small
     product takes hundreds of times as long.
     """
+    from threadpoolctl import threadpool_limits
+
     unset = [name for name in VARIABLES if name not in os.environ]
     os.environ.update(dict.fromkeys(unset, "1"))
     try:

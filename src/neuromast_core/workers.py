@@ -14,7 +14,7 @@ from typing import Any
 import neuromast_core
 from neuromast_core.errors import InputError
 from neuromast_core.extras import require
-from neuromast_core.threads import one_thread
+from neuromast_core.threads import cores, one_thread
 
 CLUSTER_PATIENCE = 10  # s for a scheduler to answer, and then for a first worker to join it
 
@@ -34,7 +34,7 @@ class Workers:
 
     def finish(self, jobs: Mapping[str, Job]) -> Generator[tuple[str, Any], None, None]:
         """Each job's name and result, as it ends."""
-        count = min(self.count or len(os.sched_getaffinity(0)), len(jobs))
+        count = min(self.count or cores(), len(jobs))
         if not jobs or (count == 1 and not self.cluster):
             for name, job in jobs.items():
                 yield name, _perform(job, neuromast_core.__version__)

@@ -8,9 +8,9 @@ import typer
 import seamour_gait.learn.cli
 from neuromast_core import terminal
 from neuromast_core.errors import InputError
-from neuromast_core.files import write_text, written_whole
+from neuromast_core.files import check_new, write_text, written_whole
 from neuromast_core.terminal import JsonOption, SetOption
-from seamour_gait.options import RobotOption, StrokeArgument, check_new, with_settings
+from seamour_gait.options import RobotOption, StrokeArgument
 
 app = typer.Typer(help="The strokes of SEAMOUR, a sea-lion robot.", no_args_is_help=True)
 app.add_typer(seamour_gait.learn.cli.app)
@@ -32,7 +32,7 @@ def show(
 
     described = Robot.load(robot)
     loaded = Stroke.load_within(stroke, described.limits)
-    check_new(out, "--out", (".png", ".svg", ".pdf"))
+    check_new(out, suffixes=(".png", ".svg", ".pdf"))
     check_new(animation, "--animation", (".gif",))
     joints, lines = {}, [f"{stroke}: a cycle of {loaded.period:g} s, which the servos can follow"]
     for name, curve in loaded.beats().curves.items():
@@ -69,11 +69,12 @@ def simulate(
     as_json: JsonOption = False,
 ) -> None:
     """Swim a stroke from rest in the model, without ROS, and give the paper's reward."""
+    from neuromast_core.settings import from_settings
     from seamour_gait.reward import Rewarding
     from seamour_gait.robot import Robot
     from seamour_gait.strokes import Stroke
 
-    described, weights = Robot.load(robot), with_settings(Rewarding, settings or ()).reward
+    described, weights = Robot.load(robot), from_settings(Rewarding, settings or ()).reward
     loaded = Stroke.load_within(stroke, described.limits)
     if duration != duration:
         raise InputError("--duration must be a number")
@@ -104,7 +105,7 @@ def urdf(
     from seamour_gait.urdf import urdf
 
     text = urdf(Robot.load(robot))
-    check_new(out, "--out")
+    check_new(out)
     write_text(out, text)
     terminal.show({"urdf": str(out)}, f"Wrote {out}", as_json=as_json)
 

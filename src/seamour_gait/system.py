@@ -46,5 +46,5 @@ SYSTEM = System(
     models=files_of,
     drawing="seamour_gait.drawing:SeamourDrawing",
     incidental=("plant.release",),
-    prepare=("seamour_gait.preflight:prepare",),
+    prepare="seamour_gait.preparation:prepare",
 )

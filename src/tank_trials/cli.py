@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from neuromast_core.terminal import JsonOption, SeedOption, SetOption, progress, show
+from neuromast_core.terminal import JsonOption, ScenarioSeedOption, SetOption, progress, show
 from tank_trials.console import DEFAULT_PORT
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def run(
     backend: BackendOption = None,
     policy: PolicyOption = None,
     robots: RobotsOption = None,
-    seed: SeedOption = None,
+    seed: ScenarioSeedOption = None,
     duration: Annotated[float | None, typer.Option(help="Seconds.")] = None,
     settings: SetOption = None,
     out: OutOption = None,

@@ -14,7 +14,7 @@ from typing import Any, Self
 
 import neuromast_core
 from neuromast_core.errors import InputError
-from neuromast_core.files import check_version, digest_of, held, refuse_existing, write_text
+from neuromast_core.files import check_new, check_version, digest_of, held, write_text
 from neuromast_core.yaml_files import yaml_text
 from tank_trials.graph.loading import SHIPPED, read_scenario, scenario_text
 from tank_trials.graph.plan import NodePlan, plan_nodes
@@ -41,7 +41,7 @@ class Run:
             name = re.sub(r"[^\w-]", "_", scenario.name)
             folder = _make_numbered(DEFAULT_PARENT / f"{name}-{started:%Y%m%d-%H%M%S}")
         else:
-            refuse_existing(folder)
+            check_new(folder)
             folder.mkdir(parents=True)
         run = cls(folder.resolve())
         write_text(run.scenario_file, scenario_text(scenario))

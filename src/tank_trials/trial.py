@@ -8,7 +8,7 @@ from tempfile import mkdtemp
 from typing import Any, Literal
 
 from neuromast_core.errors import InputError
-from neuromast_core.files import refuse_existing
+from neuromast_core.files import check_new
 from neuromast_core.terminal import Advance, unseen
 from tank_trials.analysis.report import write_report
 from tank_trials.bags.disk import RecordingError
@@ -68,7 +68,7 @@ def begin(
     port: int | None = None,
 ) -> Run:
     """The last checks, and only then the run's folder."""
-    refuse_existing(out)
+    check_new(out)
     if mode == "lock-step" and (scenario.hosts or port or not scenario.simulated):
         raise InputError("real time cannot be stepped; use --realtime or --processes")
     reach = Reach.of(scenario.hosts, host)

@@ -7,24 +7,25 @@ from typing import Annotated
 import typer
 
 import whisker_perception.learn.cli
-from neuromast_core.files import new_folder, refuse_existing, write_text
-from neuromast_core.terminal import JsonOption, progress, show
+from neuromast_core.files import check_new, new_folder, write_text
+from neuromast_core.terminal import JsonOption, SeedOption, listed, progress, show
 from whisker_perception import options
+from whisker_perception.options import DataOption, RateOption, ScaleOption, UpstreamOption
 
 app = typer.Typer(help="Finding the source of a wake with whiskers.", no_args_is_help=True)
 app.add_typer(whisker_perception.learn.cli.app)
 
-Positions = Annotated[int, typer.Option(min=1, max=500, help="How many to test at.")]
+PositionsOption = Annotated[int, typer.Option(min=1, max=500, help="How many to test at.")]
 
 
 @app.command(epilog="Example: neuromast whisker dataset --out recordings")
 def dataset(
     out: Annotated[Path, typer.Option(help="A new folder, for train/, test/ and videos/.")],
-    positions: Positions = 16,
+    positions: PositionsOption = 16,
     video: Annotated[
         float, typer.Option(min=0, max=60, help="Seconds of two test recordings to render.")
     ] = 0,
-    seed: options.Seed = 0,
+    seed: SeedOption = 0,
     as_json: JsonOption = False,
 ) -> None:
     """Simulate the paper's 32 recordings, and others in an independent run of the flow."""
@@ -53,25 +54,25 @@ def dataset(
 @app.command(epilog="Example: neuromast whisker evaluate --model paper,best --seed 1")
 def evaluate(
     model: Annotated[str, typer.Option(help="Names or files, separated by commas.")] = "paper,best",
-    data: options.Data = None,
-    positions: Positions = 48,
+    data: DataOption = None,
+    positions: PositionsOption = 48,
     stress: Annotated[
         bool, typer.Option(help="Also a lost whisker, a faster stream and a moving source.")
     ] = True,
     validation: Annotated[
         bool, typer.Option("--validation", help="Use the flow that is meant for choosing designs.")
     ] = False,
-    seed: options.Seed = 0,
-    rate: options.Rate = None,
-    scale: options.Scale = None,
-    upstream: options.Upstream = "up",
+    seed: SeedOption = 0,
+    rate: RateOption = None,
+    scale: ScaleOption = None,
+    upstream: UpstreamOption = "up",
     as_json: JsonOption = False,
 ) -> None:
     """Score models on the same recordings, at positions and in flow that they have not seen."""
     from whisker_perception.models import load_model
     from whisker_perception.sim import evaluation
 
-    estimators = {name: load_model(name) for name in map(str.strip, model.split(","))}
+    estimators = {name: load_model(name) for name in listed(model)}
     if data:
         trials = evaluation.recorded_trials(options.read_data(data, rate, scale, upstream), stress)
     else:
@@ -97,7 +98,7 @@ def track(
         typer.Option(help="This command's table of the free stream, to give deflections too."),
     ] = None,
     scale: Annotated[float, typer.Option(help="Metres a pixel, at the tips.")] = 0.00025,
-    upstream: options.Upstream = "up",
+    upstream: UpstreamOption = "up",
     view: Annotated[str, typer.Option(help="Where the camera is: below or above.")] = "below",
     rate: Annotated[
         float | None, typer.Option(help="Frames a second at capture, if the file plays slower.")
@@ -113,10 +114,10 @@ def track(
         scale=scale, upstream=upstream, view=view, rate=rate, threshold=threshold
     )
     out = out or video.parent / f"{video.stem}.csv"
-    options.check_out(out)
+    check_new(out)
     resting = read_rest(rest, Camerawork()) if rest else None
     with progress(video.name) as advance:
         tracks = track_video(video, settings, resting, advance)
-    refuse_existing(out)
+    check_new(out)
     write_tips(out, tracks.time, tracks.tips, resting)
     show({"table": str(out)} | tracks.summary, f"{tracks}\nTable: {out}", as_json=as_json)

@@ -1,12 +1,10 @@
-"""What several `whisker` commands take."""
+"""What the `whisker` commands share."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from neuromast_core.errors import InputError
-from neuromast_core.files import refuse_existing
 from neuromast_core.terminal import progress
 
 if TYPE_CHECKING:
@@ -14,14 +12,15 @@ if TYPE_CHECKING:
     from whisker_perception.settings import TrackerSettings
     from whisker_perception.sim.campaign import Campaign, Part
 
-Seed = Annotated[int, typer.Option(min=0, help="Fixes all that is random.")]
-Data = Annotated[
+DataOption = Annotated[
     Path | None,
     typer.Option(help="A folder of tables or bags, with a positions.csv. By default, simulated."),
 ]
-Rate = Annotated[float | None, typer.Option(help="Frames a second, where there are no times.")]
-Scale = Annotated[float | None, typer.Option(help="Metres a pixel, for tables in pixels.")]
-Upstream = Annotated[str, typer.Option(help="In the image: up, down, left or right.")]
+RateOption = Annotated[
+    float | None, typer.Option(help="Frames a second, where there are no times.")
+]
+ScaleOption = Annotated[float | None, typer.Option(help="Metres a pixel, for tables in pixels.")]
+UpstreamOption = Annotated[str, typer.Option(help="In the image: up, down, left or right.")]
 
 
 def camera_settings(**given: object) -> "TrackerSettings":
@@ -30,13 +29,6 @@ def camera_settings(**given: object) -> "TrackerSettings":
 
     chosen = {key: value for key, value in given.items() if value is not None}
     return validated(TrackerSettings, chosen, "options")
-
-
-def check_out(out: Path) -> None:
-    """Before the work, and not after it."""
-    refuse_existing(out)
-    if not out.parent.is_dir():
-        raise InputError(f"there is no folder {out.parent}; make it, or choose another --out")
 
 
 def read_data(

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from neuromast_core.arrays import Floats
-from neuromast_core.model_files import Layers
+from neuromast_core.networks import Layers, activations
 from whisker_perception.estimates import FEWEST_SEEN, Estimate
 from whisker_perception.layout import RATE
-from whisker_perception.networks import activations
 
 
 @dataclass(frozen=True)

@@ -58,5 +58,5 @@ SYSTEM = System(
     models=_models,
     drawing="whisker_perception.drawing:HeadDrawing",
     incidental=("plant.source",),
-    prepare=("whisker_perception.preparation:prepare",),
+    prepare="whisker_perception.preparation:prepare",
 )

@@ -85,6 +85,6 @@ def test_the_player_and_the_driver_import_without_torch_or_numba():
     modules = ", ".join(f"seamour_gait.nodes.{name}" for name in ("player", "guard", "servos"))
     code = (
         "import sys; sys.modules.update(torch=None, numba=None, llvmlite=None); "
-        f"import {modules}, seamour_gait.system, seamour_gait.preflight"
+        f"import {modules}, seamour_gait.system, seamour_gait.preparation"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

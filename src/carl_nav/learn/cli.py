@@ -4,21 +4,22 @@ import json
 import shlex
 import statistics
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from carl_nav.options import ScenarioOption, StepsOption, TrialsOption
 from neuromast_core.extras import require
-from neuromast_core.files import refuse_existing, write_text
+from neuromast_core.files import check_new, write_text
 from neuromast_core.terminal import (
     ClusterOption,
     JsonOption,
-    SeedOption,
+    ScenarioSeedOption,
     SetOption,
     WorkersOption,
+    command_line,
     progress,
     show,
 )
@@ -28,17 +29,13 @@ if TYPE_CHECKING:
 
 STEPS = 500_000
 
-ScenarioOption = Annotated[str, typer.Option(help="Gives the water and the robot.")]
-StepsOption = Annotated[int, typer.Option(min=1, max=10**9, help="Decisions to learn from.")]
-TrialsOption = Annotated[int, typer.Option(min=1, max=1_000_000, help="For each score.")]
-
 app = typer.Typer()
 
 
 @app.command(epilog="Example: neuromast plume train --seed 1 --out mine.safetensors")
 def train(
     out: Annotated[Path, typer.Option(help="A new file for the network.")],
-    seed: SeedOption = None,
+    seed: ScenarioSeedOption = None,
     steps: StepsOption = STEPS,
     scenario: ScenarioOption = "plume",
     settings: SetOption = None,
@@ -50,7 +47,7 @@ def train(
 
     command = _train_command(scenario, settings or (), steps, loaded.seed)
     started = time.monotonic()
-    with _output_in(out.parent), progress("training") as advance:
+    with progress("training") as advance:
         trained = training.train(loaded, steps, command, advance)
         trained.network.save(out)
     seconds = time.monotonic() - started
@@ -68,7 +65,7 @@ def explain(
         Path | None, typer.Argument(help="Unless given, navigator.model or the shipped network.")
     ] = None,
     out: Annotated[Path | None, typer.Option(help="A new folder for figure and numbers.")] = None,
-    seed: SeedOption = None,
+    seed: ScenarioSeedOption = None,
     trials: TrialsOption = 200,
     scenario: ScenarioOption = "plume",
     settings: SetOption = None,
@@ -87,7 +84,7 @@ def explain(
     from carl_nav.learn import explanation, figures
     from carl_nav.learn.scoring import Metrics, percent, score
 
-    with _output_in(out or Path()), progress("explaining") as advance:
+    with progress("explaining") as advance:
         explained = explanation.explain(loaded, network)
         advance(0.5)
         result: Metrics = {"model": str(model), "seed": loaded.seed} | explained.numbers
@@ -170,25 +167,10 @@ def _prepare(
     from tank_trials.graph.loading import read_scenario
     from tank_trials.graph.overrides import Overrides
 
-    refuse_existing(out)
+    check_new(out)
     return read_scenario(scenario, Overrides(seed=seed, settings=settings or ()))
-
-
-@contextmanager
-def _output_in(folder: Path) -> Iterator[None]:
-    """Make a folder before the work, so that a bad path fails early; and leave no empty one."""
-    new = not folder.exists()
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        yield
-    finally:
-        if new:
-            with suppress(OSError):
-                folder.rmdir()
 
 
 def _train_command(scenario: str, settings: Sequence[str], steps: int, seed: int) -> str:
     """Without --out, so that the same network is the same file wherever it is written."""
-    changes = [word for setting in settings for word in ("--set", setting)]
-    options = ["--scenario", scenario, *changes, "--steps", str(steps), "--seed", str(seed)]
-    return shlex.join(["neuromast", "plume", "train", *options])
+    return command_line("plume train", scenario=scenario, set=settings, steps=steps, seed=seed)

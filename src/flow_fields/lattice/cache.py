@@ -14,10 +14,10 @@ from flow_fields.field_file import FieldFile
 from flow_fields.lattice.case import Case, Results
 from flow_fields.lattice.limits import check_disk, check_memory
 from flow_fields.lattice.recording import DivergedError, record
-from flow_fields.lattice.solver import available_threads
 from neuromast_core.errors import InputError
 from neuromast_core.files import cache_folder, written_whole
 from neuromast_core.terminal import Advance, unseen
+from neuromast_core.threads import cores
 
 SOLVER_VERSION = 2
 """Raise this with any change that alters a solved field or a checkpoint."""
@@ -44,7 +44,7 @@ def solved(
 
     `fresh` solves it from the start, whatever the cache holds.
     """
-    threads = threads or available_threads()
+    threads = threads or cores()
     check_memory(case)
     if out is not None:
         _check_destination(case, out)

@@ -1,6 +1,5 @@
 """A lattice of water that steps forward in time. All is in lattice units."""
 
-import os
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -15,10 +14,6 @@ from flow_fields.lattice.sweep import Layout, LinkTable, Slab, compiled_sweep, l
 from neuromast_core.arrays import Floats, Ints
 
 CELLS_AT_ONCE = 50_000  # bounds the memory that filling a lattice takes
-
-
-def available_threads() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Lattice:

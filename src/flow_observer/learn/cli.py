@@ -1,7 +1,6 @@
 """`neuromast wake train` and `study`."""
 
 import json
-import shlex
 import time
 from collections.abc import Collection
 from itertools import chain
@@ -12,22 +11,23 @@ from zlib import crc32
 import typer
 
 from flow_observer.interfaces import LEARNED
+from flow_observer.options import CoarseOption, MissionsOption, ModelsOption
 from neuromast_core.errors import unknown
 from neuromast_core.extras import require
-from neuromast_core.files import new_folder, refuse_existing, write_text, written_whole
-from neuromast_core.terminal import ClusterOption, JsonOption, WorkersOption, progress, show
+from neuromast_core.files import check_new, new_folder, write_text, written_whole
+from neuromast_core.terminal import (
+    ClusterOption,
+    JsonOption,
+    SeedOption,
+    WorkersOption,
+    command_line,
+    listed,
+    progress,
+    show,
+)
 
 STAGES = {"controller": ("controller",), "matched": LEARNED[:-1], "best": ("best",)}
 """The networks that each makes."""
-
-SeedOption = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Fixes all that is random.")]
-MissionsOption = Annotated[int, typer.Option(min=1, max=1_000_000, help="For each score.")]
-ModelsOption = Annotated[
-    Path | None, typer.Option(help="A folder from `wake train`, in place of the shipped networks.")
-]
-CoarseOption = Annotated[
-    bool, typer.Option("--coarse", help="Use wakes that take seconds to solve, not a minute.")
-]
 
 app = typer.Typer()
 
@@ -47,22 +47,23 @@ def train(
     as_json: JsonOption = False,
 ) -> None:
     """Train the controller and every observer, in the cylinder's wake at Re 100."""
-    stages = [name.strip() for name in stage.split(",")]
+    stages = listed(stage)
     for name in stages:
         if name not in STAGES:
             raise unknown("stage", name, STAGES)
     require("train", "gymnasium", "stable_baselines3", "torch")
-    refuse_existing(out)
+    check_new(out)
     _check_networks(models, but=[role for name in stages for role in STAGES[name]])
     from flow_observer.learn import training
     from flow_observer.sim.conditions import SOURCE, wake_of
     from neuromast_core.model_files import Card
 
-    words = ["neuromast", "wake", "train", "--seed", str(seed)]
-    words += ["--coarse"] * coarse + ["--share", str(share)] * (share != 1)
-    if "controller" not in stages:  # or else the new networks owe nothing to the old
-        words += ["--stage", ",".join(stages), *["--models", str(models)] * bool(models)]
-    card, started = Card(command=shlex.join(words), seed=seed), time.monotonic()
+    # With a new controller, the new networks owe nothing to the old.
+    kept = {} if "controller" in stages else {"stage": ",".join(stages), "models": models}
+    command = command_line(
+        "wake train", seed=seed, coarse=coarse, share=None if share == 1 else share, **kept
+    )
+    card, started = Card(command=command, seed=seed), time.monotonic()
     with new_folder(out) as draft:
         draft.mkdir()
         with progress("solving the wake") as advance:
@@ -71,8 +72,7 @@ def train(
     seconds = time.monotonic() - started
     show(
         {"models": str(out), "command": card.command, "seconds": seconds},
-        f"Trained in {seconds:.0f} s. To score them: "
-        + shlex.join(["neuromast", "wake", "evaluate", "--models", str(out)]),
+        f"Trained in {seconds:.0f} s. To score them: " + command_line("wake evaluate", models=out),
         as_json=as_json,
     )
 

@@ -8,10 +8,10 @@ from nav_msgs.msg import Odometry as OdometryMessage
 
 from flow_observer.compensation import Odometry
 from flow_observer.nodes.messages import pair
+from flow_observer.preparation import field_of
 from flow_observer.sim.instruments import Instruments
 from flow_observer.sim.missions import draw_missions
 from flow_observer.sim.plant import Outcome, Plant, white_noise
-from flow_observer.sim.preparation import field_of
 from flow_observer.sim.recorded_wake import RecordedWake, Water
 from flow_observer.sim.settings import PlantSettings
 from flow_observer.swimmer import PROBE_NOISE, PROBES, SPEED

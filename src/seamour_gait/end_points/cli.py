@@ -71,7 +71,7 @@ def servos(
     """SEAMOUR's servo end points. Joints that the table lacks keep their last calibration."""
     from neuromast_core.parameters import validated
     from seamour_gait.end_points.fitting import read_servos
-    from seamour_gait.preflight import SYSTEM_NAME
+    from seamour_gait.preparation import SYSTEM_NAME
     from seamour_gait.servo_calibration import ServoCalibration
     from tank_trials.calibrating import Logbook, Measurement, announce
 

@@ -1,7 +1,5 @@
 """`neuromast gait search` and `calibrate`."""
 
-import os
-import shlex
 import time
 from enum import StrEnum
 from pathlib import Path
@@ -10,12 +8,21 @@ from typing import Annotated, Any
 import typer
 
 from neuromast_core.extras import require
-from neuromast_core.terminal import JsonOption, SetOption, progress, show
-from seamour_gait.options import RobotOption, check_new, with_settings
+from neuromast_core.files import check_new
+from neuromast_core.terminal import (
+    JsonOption,
+    SeedOption,
+    SetOption,
+    command_line,
+    listed,
+    progress,
+    show,
+)
+from neuromast_core.threads import cores
+from seamour_gait.options import RobotOption
 
 AS_PUBLISHED = ("space=paper", "errors=null", "limits=null")
 
-SeedOption = Annotated[int, typer.Option(min=0, max=2**62, help="Fixes all that is random.")]
 ThreadsOption = Annotated[
     int | None, typer.Option(min=1, max=256, help="By default one a core. Changes no result.")
 ]
@@ -50,23 +57,24 @@ def search(
     require("train", *(("cma",) if method == Method.CMA else ("stable_baselines3", "torch")))
     import numpy as np
 
+    from neuromast_core.settings import from_settings
     from seamour_gait.learn import search
     from seamour_gait.robot import Robot
     from seamour_gait.sim.summary import summarise
     from seamour_gait.sim.task import Task, TaskSettings
 
     described = Robot.load(robot)
-    wanted = with_settings(TaskSettings, [*(AS_PUBLISHED if paper else ()), *(settings or ())])
-    check_new(out, "--out")
+    wanted = from_settings(TaskSettings, [*(AS_PUBLISHED if paper else ()), *(settings or ())])
+    check_new(out)
     started, task = time.monotonic(), Task(described, wanted)
     with progress("searching") as advance:
-        runs = search.search(
-            method, described, wanted, episodes, seed, threads or _cores(), advance
-        )
+        runs = search.search(method, described, wanted, episodes, seed, threads or cores(), advance)
     best = max(runs, key=lambda run: run["reward"])
-    words = ["--method", method, "--episodes", episodes, "--seed", seed, "--robot", robot]
-    words += ["--paper"] * paper + [word for each in settings or () for word in ("--set", each)]
-    stroke = task.space.stroke(np.array(best["action"]), _command("search", words))
+    source = command_line(
+        "gait search", method=method, episodes=episodes, seed=seed, robot=robot, paper=paper,
+        set=settings,
+    )  # fmt: skip
+    stroke = task.space.stroke(np.array(best["action"]), source)
     stroke.check(described.limits, "the search's stroke")
     stroke.save(out)
     swim, seconds = summarise(described, stroke, wanted.reward), time.monotonic() - started
@@ -114,21 +122,22 @@ def calibrate(
     from seamour_gait.strokes import Stroke
 
     described = Robot.load(robot)
-    names = [name.strip() for name in fit.split(",")] if fit else calibration.DEFAULT_FIT
+    names = listed(fit) if fit else calibration.DEFAULT_FIT
     calibration.check_names(names)
     swims = [trials.tracked_trial(text, described.limits) for text in trial or ()]
     ours = Stroke.load_within(stroke, described.limits)
-    check_new(out, "--out")
+    check_new(out)
     with progress("fitting") as advance:
         result = validation.calibrate(
             described, swims or trials.paper_trials(), names, seed, ours, Workers(threads), advance
         )
     result["baselines"] = {} if swims else validation.paper_baselines()
     if out:
-        words = ["--robot", robot, "--fit", ",".join(names), "--seed", seed]
-        words += [word for each in trial or () for word in ("--trial", each)]
+        source = command_line(
+            "gait calibrate", robot=robot, fit=",".join(names), seed=seed, trial=trial
+        )
         fitted = described.with_physics(**result["fit"]["parameters"])
-        fitted.model_copy(update={"source": _command("calibrate", words)}).save(out)
+        fitted.model_copy(update={"source": source}).save(out)
     result["robot"] = str(out) if out else None
     show(result, _calibration_text(result, stroke), as_json=as_json)
 
@@ -156,11 +165,3 @@ def _calibration_text(result: dict[str, Any], stroke: str) -> str:
     lines.append(f"Before this fit: {error(result['unfitted'])}")
     lines += [f"By {label}: {value:.4f} m/s" for label, value in result["baselines"].items()]
     return "\n".join(lines + [f"Wrote {result['robot']}"] * bool(result["robot"]))
-
-
-def _command(name: str, words: list[Any]) -> str:
-    return shlex.join(["neuromast", "gait", name, *map(str, words)])
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0))

@@ -48,12 +48,12 @@ def compare(
     as_json: JsonOption = False,
 ) -> None:
     """Group runs by the settings that differ, and pool the episodes of each group."""
-    from neuromast_core.files import refuse_existing
+    from neuromast_core.files import check_new
     from tank_trials.analysis.comparison_files import summary, write_figure, write_table
     from tank_trials.analysis.pooling import pool
     from tank_trials.runs import Run
 
-    refuse_existing(out)
+    check_new(out)
     runs = [Run.open(folder) for folder in folders]
     with progress("scoring") as advance:
         pooled = pool(runs, settings or (), ignore or (), advance)

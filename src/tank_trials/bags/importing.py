@@ -11,7 +11,7 @@ from typing import Any
 from rclpy.serialization import serialize_message
 
 from neuromast_core.errors import InputError
-from neuromast_core.files import new_folder, refuse_existing, write_text
+from neuromast_core.files import check_new, new_folder, write_text
 from neuromast_core.parameters import validated
 from neuromast_core.terminal import Advance, unseen
 from tank_trials.analysis.report import Report, write_report
@@ -67,7 +67,7 @@ def import_logs(
 
     `settings` correct what the logs say of the trial, and are noted in each run.
     """
-    refuse_existing(out)
+    check_new(out)
     logs, imported = _find(path), Imported({}, [])
     sizes = [file.stat().st_size + 1 for file in logs]
     for index, (file, importer) in enumerate(logs.items()):

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from neuromast_core.terminal import JsonOption, SeedOption, SetOption, progress, show
+from neuromast_core.terminal import JsonOption, ScenarioSeedOption, SetOption, progress, show
 from tank_trials.cli import BackendOption, PolicyOption, RobotsOption, ScenarioArgument
 
 app = typer.Typer()
@@ -18,7 +18,7 @@ def doctor(
     backend: BackendOption = None,
     policy: PolicyOption = None,
     robots: RobotsOption = None,
-    seed: SeedOption = None,
+    seed: ScenarioSeedOption = None,
     duration: Annotated[float | None, typer.Option(help="Seconds to find disk for.")] = None,
     settings: SetOption = None,
     out: Annotated[Path, typer.Option(help="Where the trial will be recorded.")] = Path("runs"),

@@ -3,14 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
-from typing import Any
 
 from neuromast_core.errors import InputError, unknown
-from neuromast_core.yaml_files import parse_yaml
+from neuromast_core.settings import Document, assign, parse_setting
 from tank_trials.graph.scenario import MAX_ROBOTS, Robot, Scenario
 from tank_trials.graph.system import System, find_system
-
-Document = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -40,7 +37,7 @@ class Overrides:
             document.pop("hosts", None)  # a replay stays on this machine
         if self.backend is not None:
             for name in systems:
-                _assign(document, ["robots", name, "backend"], self.backend)
+                assign(document, ["robots", name, "backend"], self.backend)
         self.apply_settings(document)
 
     def apply_settings(self, document: Document) -> None:
@@ -50,13 +47,10 @@ class Overrides:
             if systems and not keys:
                 raise InputError("no robot of this scenario has a policy to choose")
             for name, key in keys.items():
-                _assign(document, ["robots", name, "nodes", *key.split(".")], self.policy)
-        for setting in self.settings:
-            key, equals, text = setting.partition("=")
-            if not equals:
-                raise InputError(f"--set {setting}: write it as KEY=VALUE")
-            for path in _paths(key.strip().split("."), systems):
-                _assign(document, path, parse_yaml(text, f"--set {key}"))
+                assign(document, ["robots", name, "nodes", *key.split(".")], self.policy)
+        for key, value in map(parse_setting, self.settings):
+            for path in _paths(key, systems):
+                assign(document, path, value)
 
 
 def _systems(document: Document) -> dict[str, System]:
@@ -84,18 +78,6 @@ def _paths(key: list[str], systems: dict[str, System]) -> list[list[str]]:
         valid = {*Scenario.model_fields, *Robot.model_fields, *systems}.union(*roles.values())
         raise unknown("key", head, valid)
     return paths
-
-
-def _assign(document: Document, path: list[str], value: object) -> None:
-    *parents, last = path
-    for parent in parents:
-        child = document.get(parent) or {}
-        if not isinstance(child, dict):
-            raise InputError(f"cannot set {'.'.join(path)}: {parent} has no keys under it")
-        # A copy, since robots may share their settings through a YAML anchor.
-        document[parent] = dict(child)
-        document = document[parent]
-    document[last] = value
 
 
 def _resize_fleet(document: Document, size: int | str) -> None:

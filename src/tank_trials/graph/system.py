@@ -67,9 +67,9 @@ class System:
     """The `role.parameter` that `--policy` sets."""
     incidental: tuple[str, ...] = ()
     """Each `role.parameter` that differs from trial to trial, without making them unlike."""
-    prepare: tuple[str, ...] = ()
-    """Import paths of functions from scenario to scenario, which in turn check its robots and
-    draw what it leaves to chance."""
+    prepare: str | None = None
+    """Import path of a function from scenario to scenario, which checks its robots and draws what
+    it leaves to chance."""
     models: Callable[[Mapping[str, Parameters]], Iterable[Path]] = lambda nodes: ()
     """The trained models that a robot uses, given its parameters by role. Runs hash them."""
     rates: Callable[[Mapping[str, Parameters]], Mapping[str, float]] = lambda nodes: {}

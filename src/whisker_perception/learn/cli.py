@@ -1,6 +1,5 @@
 """`neuromast whisker train` and `study`."""
 
-import shlex
 from enum import StrEnum
 from pathlib import Path
 from time import monotonic
@@ -8,8 +7,18 @@ from typing import Annotated
 
 import typer
 
-from neuromast_core.terminal import ClusterOption, JsonOption, WorkersOption, progress, show
+from neuromast_core.files import check_new
+from neuromast_core.terminal import (
+    ClusterOption,
+    JsonOption,
+    SeedOption,
+    WorkersOption,
+    command_line,
+    progress,
+    show,
+)
 from whisker_perception import options
+from whisker_perception.options import DataOption, RateOption, ScaleOption, UpstreamOption
 
 EXTRA_RECORDINGS = 3  # that the paper tests on
 
@@ -32,19 +41,19 @@ class Folds(StrEnum):
 def train(
     out: Annotated[Path, typer.Option(help="A new .safetensors file.")],
     model: Method = Method.best,
-    data: options.Data = None,
+    data: DataOption = None,
     split: Annotated[Folds, typer.Option(help="How paper's ten folds are cut.")] = Folds.recording,
-    seed: options.Seed = 0,
-    rate: options.Rate = None,
-    scale: options.Scale = None,
-    upstream: options.Upstream = "up",
+    seed: SeedOption = 0,
+    rate: RateOption = None,
+    scale: ScaleOption = None,
+    upstream: UpstreamOption = "up",
     as_json: JsonOption = False,
 ) -> None:
     """Train an estimator of the source's position."""
     from whisker_perception.learn import training
     from whisker_perception.models import WhiskerCard, save_model
 
-    options.check_out(out)
+    check_new(out)
     recordings = (
         options.read_data(data, rate, scale, upstream) if data else options.simulated("train")
     )
@@ -53,16 +62,10 @@ def train(
         trained = training.train(model.value, recordings, seed, split.value, advance)
     seconds = round(monotonic() - began, 1)
 
-    given = {
-        "model": model,
-        "split": model == Method.paper and split,
-        "data": data,
-        "rate": rate,
-        "scale": scale,
-        "upstream": scale and upstream,
-    }
-    words = [str(word) for key, value in given.items() if value for word in (f"--{key}", value)]
-    command = shlex.join(["neuromast", "whisker", "train", *words, "--seed", str(seed)])
+    command = command_line(
+        "whisker train", model=model, split=model == Method.paper and split, data=data, rate=rate,
+        scale=scale, upstream=scale and upstream, seed=seed,
+    )  # fmt: skip
     card = WhiskerCard(command=command, seed=seed, method=model.value, recordings=len(recordings))
     save_model(out, trained, card)
     text = f"Trained {model} on {len(recordings)} recordings in {seconds:g} s: {out}"
@@ -75,11 +78,11 @@ def study(
     out: Annotated[Path, typer.Option(help="A new folder, or a study to resume.")] = Path(
         "whisker-study"
     ),
-    data: options.Data = None,
-    seed: options.Seed = 0,
-    rate: options.Rate = None,
-    scale: options.Scale = None,
-    upstream: options.Upstream = "up",
+    data: DataOption = None,
+    seed: SeedOption = 0,
+    rate: RateOption = None,
+    scale: ScaleOption = None,
+    upstream: UpstreamOption = "up",
     workers: WorkersOption = None,
     cluster: ClusterOption = None,
     as_json: JsonOption = False,

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from neuromast_core.arrays import Floats
-from neuromast_core.model_files import Layers
-from whisker_perception.networks import activations, sensitivities
+from neuromast_core.networks import Layers, activations
+from whisker_perception.learn.networks import sensitivities
 
 FIRST_DAMPING, DAMPING_FACTOR = 1e-3, 10.0  # the paper's μ and β
 DAMPING_RANGE = (1e-9, 1e10)

@@ -9,7 +9,7 @@ import numpy as np
 from neuromast_core.arrays import Floats, Ints
 from neuromast_core.seeds import stream
 from whisker_perception.learn.marquardt import fit
-from whisker_perception.networks import random_layers
+from whisker_perception.learn.networks import random_layers
 from whisker_perception.paper import DESIGNS, Network, PaperEstimator, features
 from whisker_perception.recording import Recording, positions, with_source
 

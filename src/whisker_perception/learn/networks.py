@@ -1,4 +1,4 @@
-"""Small dense networks: tanh layers, then a linear one."""
+"""What training needs of a dense tanh network: a start, and derivatives."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from neuromast_core.arrays import Floats
-from neuromast_core.model_files import Layers
+from neuromast_core.networks import Layers
 
 
 def random_layers(sizes: Sequence[int], rng: np.random.Generator) -> Layers:
@@ -15,15 +15,6 @@ def random_layers(sizes: Sequence[int], rng: np.random.Generator) -> Layers:
         (rng.normal(0, np.sqrt(2 / (inputs + outputs)), (outputs, inputs)), np.zeros(outputs))
         for inputs, outputs in pairwise(sizes)
     )
-
-
-def activations(layers: Layers, inputs: Floats) -> list[Floats]:
-    """The inputs [..., features], then what each layer makes of them."""
-    values = [inputs]
-    for depth, (weight, bias) in enumerate(layers, 1):
-        summed = values[-1] @ weight.T + bias
-        values.append(np.tanh(summed) if depth < len(layers) else summed)
-    return values
 
 
 def sensitivities(layers: Layers, values: Sequence[Floats], at_output: Floats) -> list[Floats]:

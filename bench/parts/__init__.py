@@ -1,0 +1,1 @@
+"""The parts of the speed table. Each has `rows()`, and runs in an empty folder."""
