@@ -1,6 +1,5 @@
 """A row of the speed table, and the two ways to time one of its cells."""
 
-import os
 import subprocess
 import sys
 import time
@@ -8,6 +7,14 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 COMMAND = (sys.executable, "-m", "neuromast_cli")
+# A child's peak memory is never less than its parent's, so a small process stands between.
+STOPWATCH = (
+    sys.executable,
+    "-c",
+    "import resource, subprocess, sys, time; began = time.perf_counter();"
+    "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+    "print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)",
+)
 SEED = 4177  # nothing was tuned on it
 
 
@@ -31,13 +38,8 @@ class Row(NamedTuple):
 def command(size: str, *arguments: object, program: tuple[str, ...] = COMMAND) -> Timing:
     """`neuromast` with these arguments, from its start to its end."""
     words = [*program, *map(str, arguments)]
-    began = time.perf_counter()
-    process = subprocess.Popen(words, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, words)
-    return Timing(size, time.perf_counter() - began, usage.ru_maxrss / 1024)
+    seconds, kilobytes = map(float, subprocess.check_output([*STOPWATCH, *words]).split())
+    return Timing(size, seconds, kilobytes / 1024)
 
 
 def call(size: str, work: Callable[[], object]) -> Timing:

@@ -35,6 +35,7 @@ RealtimeOption = Annotated[
 ProcessesOption = Annotated[
     bool, typer.Option("--processes", help="Real time, with a process a node.")
 ]
+PageOption = Annotated[bool, typer.Option(help="Draw report.html; `report` can do so later.")]
 
 EXIT_CODES = {"completed": 0, "failed": 1, "interrupted": 130}
 
@@ -54,6 +55,7 @@ def run(
     live: LiveOption = False,
     port: PortOption = DEFAULT_PORT,
     host: HostOption = None,
+    page: PageOption = True,
     as_json: JsonOption = False,
 ) -> None:
     """Run a scenario's ROS nodes, record them, and write a report."""
@@ -64,7 +66,7 @@ def run(
         scenario, Overrides(backend, policy, robots, seed, duration, settings or ())
     )
     realtime = realtime or live or bool(loaded.hosts) or not loaded.simulated
-    _perform(loaded, out, realtime, processes, as_json, host, port if live else None)
+    _perform(loaded, out, realtime, processes, page, as_json, host, port if live else None)
 
 
 @app.command(epilog="Example: neuromast replay runs/tuesday --set pitot.coefficient_squared=0.32")
@@ -81,13 +83,14 @@ def replay(
     out: OutOption = None,
     realtime: RealtimeOption = False,
     processes: ProcessesOption = False,
+    page: PageOption = True,
     as_json: JsonOption = False,
 ) -> None:
     """Feed recorded sensors to the nodes, and compare their outputs with the recorded ones."""
     from tank_trials.replay.lineage import replay_scenario
 
     loaded = replay_scenario(recording, settings or (), remap or (), scenario)
-    _perform(loaded, out, realtime, processes, as_json)
+    _perform(loaded, out, realtime, processes, page, as_json)
 
 
 def _perform(
@@ -95,6 +98,7 @@ def _perform(
     out: Path | None,
     realtime: bool,
     processes: bool,
+    page: bool,
     as_json: bool,
     host: str | None = None,
     port: int | None = None,
@@ -103,7 +107,7 @@ def _perform(
 
     mode: Mode = "processes" if processes else "realtime" if realtime else "lock-step"
     with progress(scenario.name) as advance:
-        result = run_trial(scenario, out, mode, advance, host=host, port=port)
+        result = run_trial(scenario, out, mode, advance, host=host, port=port, page=page)
     folder = str(result.run.folder) if result.run.folder.exists() else None  # on the first host
     fields = {"run": folder, "outcome": result.outcome, "metrics": result.metrics}
     if scenario.replay:

@@ -45,10 +45,12 @@ def run_trial(
     *,
     host: str | None = None,
     port: int | None = None,
+    page: bool = True,
 ) -> Result:
     """Run, record and report. A crash or Ctrl-C ends the trial early, and is told in the result.
 
     `host` is the one of the scenario's hosts that this machine is, and `port` the console's.
+    Without a `page` there are metrics, and report.html is left for `neuromast report` to draw.
     """
     run = begin(scenario, out, mode, host, port)
     try:
@@ -57,7 +59,7 @@ def run_trial(
     except RefusalError:
         shutil.rmtree(run.folder.parent if run.host else run.folder)  # the trial never began
         raise
-    return conclude(run, failure)
+    return conclude(run, failure, page=page)
 
 
 def begin(
@@ -121,7 +123,7 @@ def perform(run: Run, mode: Mode, advance: Advance = unseen) -> str | None:
     return None
 
 
-def conclude(run: Run, failure: str | None) -> Result:
+def conclude(run: Run, failure: str | None, *, page: bool = True) -> Result:
     """Note how the trial ended, and report on what was recorded."""
     record = run.record()
     finished, failure = record["outcome"] == "completed", failure or record.get("failure")
@@ -137,7 +139,7 @@ def conclude(run: Run, failure: str | None) -> Result:
             return Result(run, outcome, failure, {}, "\n".join([*lines, "Nothing was recorded."]))
         if run.scenario.replay:
             note_comparison(run)
-        report = write_report(run)
+        report = write_report(run, page=page)
     except OSError as error:
         cause = f"cannot write the report: {error.strerror}"
         lines.append(f"Error: {cause}. The bag is kept; try `neuromast report {run.folder}` later.")
@@ -146,5 +148,5 @@ def conclude(run: Run, failure: str | None) -> Result:
     if "verdict" in record:
         sound = not (failure or report.notices)
         lines.append(f"Verdict: {'every check passed' if sound else 'repeat this trial'}.")
-    text = "\n".join([*lines, f"Report: {run.report_file}"])
+    text = "\n".join([*lines, f"Report: {run.report_file}" if page else f"Run: {run.folder}"])
     return Result(run, outcome, failure, report.metrics, text)

@@ -25,8 +25,8 @@ def scenario(*settings, name="plume", **overrides):
     return load_scenario(name, Overrides(settings=settings, **overrides))
 
 
-def run_scenario(out, *settings, **overrides):
-    return run_trial(scenario(*settings, **overrides), out)
+def run_scenario(out, *settings, page=False, **overrides):
+    return run_trial(scenario(*settings, **overrides), out, page=page)
 
 
 def environment():
