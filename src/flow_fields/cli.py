@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 import flow_fields.lattice.cli
-from neuromast_core.files import check_new
 from neuromast_core.terminal import JsonOption, progress, show
 
 app = typer.Typer(help="Solve, import and look at flow fields.", no_args_is_help=True)
@@ -49,7 +48,6 @@ def import_files(
     from flow_fields.importers.scaling import Scaling
     from flow_fields.importers.series import ImportOptions, import_field
 
-    check_new(out)
     scaling = Scaling(scale, dt, pair_dt, speed_scale)
     options = ImportOptions(scaling, plane, columns.split(",") if columns else (), flip_y, fill)
     with progress("importing") as advance:
@@ -90,6 +88,5 @@ def plot(
 
     with FieldFile(field) as file, progress("drawing") as advance:
         out = out or field.with_suffix(".png")
-        check_new(out)
         frames = plot_field(file, out, quantity, time, advance)
     show({"file": str(out), "frames": frames}, str(out), as_json=as_json)

@@ -1,5 +1,6 @@
 """The stored form of a field: NetCDF with `u`, `v` and `w` over `time`, `y` and `x`."""
 
+import shutil
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -17,6 +18,8 @@ FIELD_VERSION = 1
 VERSION_KEY = "neuromast_field_version"
 COMPONENTS = ("u", "v", "w")
 UNEVENNESS = 0.05  # of the spacing; text exports round their coordinates
+MAX_VECTORS = 10_000_000  # in a frame
+MAX_FRAMES = 1_000_000
 
 Units = Literal["SI", "D"]
 """Metres and seconds, or a body's diameter D and the stream's speed U."""
@@ -34,7 +37,7 @@ class FieldWriter:
     """Takes frames in order of time, and holds none of them. `writing_field` makes one."""
 
     def __init__(self, file: Any) -> None:
-        self._file = file
+        self._time, self._variables = file["time"], [file[name] for name in COMPONENTS]
         self._frames, self._last_time = 0, -np.inf
         self._masked, self._peak_speed, self._peak_w, self._has_w = 0, 0.0, 0.0, False
         self.attributes: dict[str, Attribute] = {}
@@ -47,16 +50,18 @@ class FieldWriter:
         """
         if not self._last_time < time < np.inf:
             raise InputError(f"times must increase, but {time:g} follows {self._last_time:g}")
+        check_size(u.size, self._frames + 1)
         if self._frames and self._has_w != (w is not None):
             raise InputError("some frames have a third velocity component and others do not")
         velocity = np.array([u, v] if w is None else [u, v, w], np.float32)
         masked = ~np.isfinite(velocity).all(axis=0)
         velocity[:, masked] = np.nan
 
-        self._file.resize_dimension("time", self._frames + 1)
-        self._file["time"][self._frames] = time
-        for name, component in zip(COMPONENTS, velocity, strict=False):
-            self._file[name][self._frames] = component
+        for variable in (self._time, *self._variables):
+            variable.resize(self._frames + 1, axis=0)
+        self._time[self._frames] = time
+        for variable, component in zip(self._variables, velocity, strict=False):
+            variable[self._frames] = component
         self._frames, self._last_time, self._has_w = self._frames + 1, time, w is not None
         self._masked += int(masked.sum())
         self._peak_speed = _highest(np.linalg.norm(velocity, axis=0), self._peak_speed)
@@ -87,23 +92,28 @@ def writing_field(
     """Write a field over evenly spaced, rising `x` and `y`. It appears if the block succeeds."""
     import h5netcdf  # readers do without it
 
+    check_size(len(y) * len(x))
     axes = {"y": _even_axis("y", y), "x": _even_axis("x", x)}
     names = UNIT_NAMES[units]
-    with written_whole(path) as draft, h5netcdf.File(draft, "w") as file:
-        file.dimensions = {"time": None, "y": len(y), "x": len(x)}
-        file.create_variable("time", ("time",), "f8", chunks=(512,)).attrs["units"] = names["time"]
-        for name, axis in axes.items():
-            file.create_variable(name, (name,), data=axis).attrs["units"] = names["length"]
-        for name in COMPONENTS:
-            file.create_variable(
-                name, ("time", "y", "x"), "f4", chunks=(1, len(y), len(x)), fillvalue=np.nan
-            ).attrs["units"] = names["speed"]
-        writer = FieldWriter(file)
-        writer.attributes.update(attributes or {})
-        yield writer
+    with written_whole(path) as draft:
+        with h5netcdf.File(draft, "w") as file:
+            file.dimensions = {"time": None, "y": len(y), "x": len(x)}
+            time = file.create_variable("time", ("time",), "f8", chunks=(512,))
+            time.attrs["units"] = names["time"]
+            for name, axis in axes.items():
+                file.create_variable(name, (name,), data=axis).attrs["units"] = names["length"]
+            for name in COMPONENTS:
+                file.create_variable(
+                    name, ("time", "y", "x"), "f4", chunks=(1, len(y), len(x)), fillvalue=np.nan
+                ).attrs["units"] = names["speed"]
+        with h5py.File(draft, "r+") as file:  # h5netcdf takes milliseconds to add a frame
+            writer = FieldWriter(file)
+            writer.attributes.update(attributes or {})
+            yield writer
         own = {VERSION_KEY: FIELD_VERSION, "kind": kind, "units": units} | writer.summary()
-        for key, value in (writer.attributes | own).items():
-            file.attrs[key] = int(value) if isinstance(value, bool) else value
+        with h5netcdf.File(draft, "a") as file:
+            for key, value in (writer.attributes | own).items():
+                file.attrs[key] = int(value) if isinstance(value, bool) else value
 
 
 class FieldFile:
@@ -113,25 +123,19 @@ class FieldFile:
         self.path = path
         if not path.is_file():
             raise InputError(f"there is no field file {path}")
-        foreign = InputError(
-            f"{path} is not a stored field, or is damaged; "
-            f"make one with: neuromast flow import {path} --out FIELD.nc"
-        )
         try:
             self._file = h5py.File(path, rdcc_nbytes=0)
             self.attributes: dict[str, Any] = {
                 key: _plain(value) for key, value in self._file.attrs.items() if key[0] != "_"
             }
             check_version(path, self.attributes[VERSION_KEY], FIELD_VERSION)
-            self.time: Floats = self._file["time"][:]
-            self.x: Floats = self._file["x"][:]
-            self.y: Floats = self._file["y"][:]
             self.kind: Kind = self.attributes["kind"]
             self.units: Units = self.attributes["units"]
             self.components: str = self.attributes["components"]
             self._variables = [self._file[name] for name in self.components]
+            self.time, self.y, self.x = self._axes()
         except (OSError, KeyError):
-            raise foreign from None
+            raise self._foreign() from None
 
     def frame(self, index: int) -> Floats:
         """[y, x, 3], NaN where masked or unknown."""
@@ -165,6 +169,25 @@ class FieldFile:
         x, y, unit = self.x, self.y, UNIT_NAMES[self.units]["length"]
         return f"x {x[0]:.4g} to {x[-1]:.4g} {unit}, y {y[0]:.4g} to {y[-1]:.4g} {unit}"
 
+    def _axes(self) -> tuple[Floats, Floats, Floats]:
+        """Programs such as xarray keep the attributes of a field that they have rearranged."""
+        time, y, x = (self._file[name] for name in ("time", "y", "x"))
+        layouts = {(variable.shape, variable.dtype.kind) for variable in self._variables}
+        if layouts != {((time.size, y.size, x.size), "f")}:
+            raise self._foreign()
+        if not (0 < time.size <= MAX_FRAMES and y.size * x.size <= MAX_VECTORS):
+            raise self._foreign()
+        time, y, x = (np.asarray(axis, float) for axis in (time, y, x))
+        if not (_is_even(x) and _is_even(y) and (np.diff(time) > 0).all()):
+            raise self._foreign()
+        return time, y, x
+
+    def _foreign(self) -> InputError:
+        return InputError(
+            f"{self.path} is not a stored field, or is damaged; "
+            f"make one with: neuromast flow import {self.path} --out FIELD.nc"
+        )
+
     def __enter__(self) -> Self:
         return self
 
@@ -172,13 +195,32 @@ class FieldFile:
         self._file.close()
 
 
+def check_size(vectors: int, frames: int = 1) -> None:
+    if vectors > MAX_VECTORS:
+        raise InputError(f"a frame may have up to {MAX_VECTORS:,} vectors; export it more coarsely")
+    if frames > MAX_FRAMES:
+        raise InputError(f"a field may have up to {MAX_FRAMES:,} frames; export a part of it")
+
+
+def free_space(folder: Path) -> int:
+    """Bytes, on the disk where `folder` is or would be made."""
+    return shutil.disk_usage(next(filter(Path.exists, (folder, *folder.absolute().parents)))).free
+
+
 def _even_axis(name: str, axis: Floats) -> Floats:
     if len(axis) < 2:
         raise InputError(f"a field needs at least two points along {name}")
-    even, spacing = np.linspace(float(axis[0]), float(axis[-1]), len(axis), retstep=True)
-    if not (spacing > 0 and np.abs(axis - even).max() <= UNEVENNESS * spacing):
+    if not _is_even(axis):
         raise InputError(f"{name} is not evenly spaced; export the field on a regular grid")
-    return even
+    return np.linspace(float(axis[0]), float(axis[-1]), len(axis))
+
+
+def _is_even(axis: Floats) -> bool:
+    """And rising."""
+    if len(axis) < 2:
+        return False
+    even, spacing = np.linspace(float(axis[0]), float(axis[-1]), len(axis), retstep=True)
+    return bool(spacing > 0 and np.abs(axis - even).max() <= UNEVENNESS * spacing)
 
 
 def _highest(values: Floats, so_far: float) -> float:

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from flow_fields.field_file import UNIT_NAMES, FieldFile
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError, unknown
-from neuromast_core.files import written_whole
+from neuromast_core.files import check_new, written_whole
 from neuromast_core.terminal import Advance, unseen
 
 QUANTITIES = ("speed", "u", "v", "w", "vorticity")
@@ -32,8 +32,7 @@ def plot_field(
 ) -> int:
     """Draw the frame nearest `time`, or animate from it. Returns the number of frames drawn."""
     suffix, quantity = out.suffix.lower(), quantity or USUAL[file.kind]
-    if suffix not in (*PICTURES, *ANIMATIONS):
-        raise InputError(f"{out}: end the name in one of {', '.join((*PICTURES, *ANIMATIONS))}")
+    check_new(out, suffixes=(*PICTURES, *ANIMATIONS))
     if suffix in ANIMATIONS and not animation.writers.is_available(ANIMATIONS[suffix]):
         raise InputError(f"{out} needs {ANIMATIONS[suffix]}; install it, or ask for a .gif")
     if quantity not in QUANTITIES:
@@ -54,7 +53,7 @@ def plot_field(
         indices = range(start, count, -((start - count) // MAX_FRAMES))
         picture = _Picture(file, quantity, indices)
         writer = animation.writers[ANIMATIONS[suffix]](fps=FRAME_RATE)
-        with writer.saving(picture.figure, str(draft), dpi=80):
+        with writer.saving(picture.figure, draft.absolute(), dpi=80):
             for done, index in enumerate(indices, 1):
                 picture.show(index)
                 writer.grab_frame()

@@ -1,4 +1,6 @@
 import json
+import shutil
+import subprocess
 
 import numpy as np
 import pytest
@@ -37,6 +39,15 @@ def test_an_animation_has_a_picture_for_each_frame(field, tmp_path):
     assert flow("plot", field, "--time", 1, "--out", tmp_path / "wake.gif").exit_code == 0
     with Image.open(tmp_path / "wake.gif") as animation:
         assert animation.n_frames == 2
+
+
+@pytest.mark.skipif(not shutil.which("ffmpeg"), reason="ffmpeg is absent")
+def test_a_video_has_a_picture_for_each_frame(field, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert flow("plot", field, "--out", "12:30/wake.mp4").exit_code == 0
+    decode = ["ffmpeg", "-i", tmp_path / "12:30/wake.mp4", "-f", "framecrc", "-"]
+    lines = subprocess.run(decode, capture_output=True, text=True, check=True).stdout.splitlines()
+    assert len({line.split()[-1] for line in lines if not line.startswith("#")}) == 3
 
 
 @pytest.mark.parametrize(

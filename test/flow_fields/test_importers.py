@@ -1,5 +1,7 @@
+import shutil
 import tracemalloc
 
+import h5netcdf
 import numpy as np
 import pytest
 import xarray as xr
@@ -93,6 +95,7 @@ SI = "x [m],y [m],u [m/s],v [m/s]"
         (SI, ROWS, {"scale": 0.5}, "already in m"),
         ("x [m],y [m],u [knots],v [knots]", ROWS, {}, "--speed-scale"),
         ("", ROWS, {}, "--columns"),
+        (SI, [(*ROWS[0][:2], -9999, 0), *ROWS[1:]], {}, "9999 m/s, faster than sound"),
         (SI, ROWS + ROWS, {}, "more than one vector"),
         (SI, [(x**3, *rest) for x, *rest in ROWS], {}, "x is not evenly spaced"),
         ('VARIABLES="X m", "Y m", "U m/s", "V m/s" ZONE I=3, J=2', ROWS[:5], {}, "title says 6"),
@@ -157,6 +160,40 @@ def test_netcdf_keeps_its_times_whatever_its_order_and_units(tmp_path, store, en
     file = store(tmp_path / "a.nc")
     assert file.time.tolist() == [0, 120]
     np.testing.assert_allclose(file.frame(1)[..., 0], FIRST_MASKED / 100, rtol=1e-6)
+
+
+def unwritten_netcdf(path, fill, **sizes):
+    """It takes no room on the disk, at any size."""
+    with h5netcdf.File(path, "w") as file:
+        file.dimensions = sizes
+        for name, size in sizes.items():
+            axis = file.create_variable(name, (name,), "f8", chunks=(2,))
+            axis[:3], axis.attrs["units"] = range(min(size, 3)), "s" if name == "time" else "m"
+        for name in "uv":
+            variable = file.create_variable(name, tuple(sizes), "f4", chunks=(1, 2, 2))
+            variable[0, :2, :2], variable.attrs["units"] = [[fill, 1], [1, 1]], "m/s"
+    return path
+
+
+def test_netcdfs_default_fill_value_is_masked(tmp_path, store):
+    file = store(unwritten_netcdf(tmp_path / "a.nc", 9.96921e36, time=2, y=2, x=2))
+    assert (file.attributes["masked_vectors"], np.isnan(file.frame(0)[0, 0, 0])) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("time", "y", "x", "message"),
+    [
+        (2, 2, 10**11, "10,000,000 vectors"),
+        (2, 10**4, 10**4, "10,000,000 vectors"),
+        (10**11, 2, 2, "1,000,000 frames"),
+        (10**5, 3, 3, "GB free"),
+    ],
+)
+def test_too_large_a_file_is_refused_unread(tmp_path, store, monkeypatch, time, y, x, message):
+    usage = shutil.disk_usage(".")._replace(free=10**6)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
+    with pytest.raises(InputError, match=message):
+        store(unwritten_netcdf(tmp_path / "a.nc", 1, time=time, y=y, x=x))
 
 
 def fluidx3d(path, shape, spacing=0.5):

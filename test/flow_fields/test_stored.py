@@ -76,6 +76,24 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda data: data.isel(y=slice(None, None, -1)),
+        lambda data: data.isel(x=[0, 1, 5]),
+        lambda data: data.isel(time=[1, 0]),
+        lambda data: data.isel(time=0),
+        lambda data: data.transpose("time", "x", "y"),
+    ],
+    ids=["reversed", "uneven", "backwards", "timeless", "transposed"],
+)
+def test_a_field_that_another_program_rearranged_is_not_misread(path, tmp_path, change):
+    with xr.open_dataset(path) as data:
+        change(data).drop_encoding().to_netcdf(tmp_path / "changed.nc", engine="h5netcdf")
+    with pytest.raises(InputError, match="flow import"):
+        FieldFile(tmp_path / "changed.nc")
+
+
 def test_newer_and_damaged_files_are_refused(tmp_path):
     path = write(tmp_path / "field.nc")
     (tmp_path / "cut.nc").write_bytes(path.read_bytes()[:4000])

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from flow_fields.field_file import Kind
+from flow_fields.field_file import Kind, check_size
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
 
-MAX_VECTORS = 25_000_000  # in a frame
 SPARSEST = 0.1  # of a grid's nodes with a vector; below it, the points are taken as scattered
 
 
@@ -27,6 +26,8 @@ class Frame:
     pair_dt: float | None = None
     """s between the two images that a displacement was measured over."""
     kind: Kind = "imported"
+    among: int = 1
+    """The number of frames in its file."""
     note: str = ""
     """A choice that the reader made, for the user to see."""
 
@@ -36,6 +37,7 @@ def on_grid(x: Floats, y: Floats, components: Floats) -> tuple[Floats, Floats, F
     (x_axis, i), (y_axis, j) = (np.unique(place, return_inverse=True) for place in (x, y))
     if len(x) < SPARSEST * len(x_axis) * len(y_axis):
         raise InputError("the vectors are scattered; export them on a regular grid")
+    check_size(len(x_axis) * len(y_axis))
     node = j * len(x_axis) + i
     repeats = np.bincount(node)[node] > 1
     if repeats.any():

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import xarray as xr
 
-from flow_fields.field_file import FIELD_VERSION, VERSION_KEY, Kind
-from flow_fields.importers.frames import MAX_VECTORS, Frame, shared_unit
+from flow_fields.field_file import FIELD_VERSION, VERSION_KEY, Kind, check_size
+from flow_fields.importers.frames import Frame, shared_unit
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
 from neuromast_core.files import check_version
@@ -16,11 +17,19 @@ from neuromast_core.files import check_version
 # By the upward axis: the axes that become x, y and z. Each is a rotation, never a mirror image.
 AXES = {"z": ("x", "y", "z"), "x": ("y", "z", "x"), "y": ("z", "x", "y")}
 ALONG = {"x": "u", "y": "v", "z": "w"}
+UNWRITTEN = 9.9e36  # NetCDF fills with 9.97e36 where a variable names no fill value of its own
+VECTORS_AT_ONCE = 200_000  # each read takes xarray milliseconds, so small frames are read together
 
 
 def read_netcdf(path: Path, plane: str | None) -> Iterator[Frame]:
     try:
-        dataset = xr.open_dataset(path, decode_times=False, decode_timedelta=False, cache=False)
+        dataset = xr.open_dataset(
+            path,
+            decode_times=False,
+            decode_timedelta=False,
+            cache=False,
+            create_default_indexes=False,  # which would read each axis before its size is checked
+        )
     except (OSError, ValueError, IndexError, TypeError):
         raise InputError("it is not a whole NetCDF file; export it again") from None
     with dataset:
@@ -32,6 +41,8 @@ def read_netcdf(path: Path, plane: str | None) -> Iterator[Frame]:
 def read_dataset(dataset: xr.Dataset, program: str, plane: str | None) -> Iterator[Frame]:
     """One plane at each time. Nothing else of the dataset is read."""
     dataset = _with_usual_names(dataset)
+    for axis in ALONG:
+        check_size(dataset.sizes.get(axis, 1))
     up, layer, note = _plane(dataset, plane)
     x, y, z = AXES[up]
     names = [ALONG[x], ALONG[y]]
@@ -47,25 +58,36 @@ def read_dataset(dataset: xr.Dataset, program: str, plane: str | None) -> Iterat
     for name in names:
         if set(planes[name].dims) - {"time"} != {x, y}:
             raise InputError(f"{name} is over {planes[name].dims}; keep only time, {y} and {x}")
-    if planes.sizes[x] * planes.sizes[y] > MAX_VECTORS:
-        raise InputError(f"a frame has over {MAX_VECTORS:,} vectors; export it more coarsely")
+    vectors, count = planes.sizes[x] * planes.sizes[y], planes.sizes.get("time", 1)
+    check_size(vectors, count)
+    if not vectors * count:
+        raise InputError("it has no vectors; export it again")
 
     timed = "time" in planes.coords and _unit(planes["time"]) not in ("frame", "frames", "")
+    times = _values(planes["time"]).ravel().tolist() if timed else [None] * count
     kind: Kind = "jet" if dataset.attrs.get("kind") == "jet" else "imported"
-    for index in range(planes.sizes.get("time", 1)):
-        frame = planes.isel(time=index, missing_dims="ignore")
-        yield Frame(
-            program,
-            _values(frame[x]),
-            _values(frame[y]),
-            np.array([_values(frame[name].transpose(y, x)) for name in names]),
-            length_unit=shared_unit({name: _unit(frame[name]) for name in (x, y)}),
-            speed_unit=shared_unit({name: _unit(frame[name]) for name in names}),
-            time=float(frame["time"]) if timed else None,
-            time_unit=_unit(frame["time"]) if timed else "s",
-            kind=kind,
-            note=note,
-        )
+    frame = partial(
+        Frame,
+        program,
+        _values(planes[x]),
+        _values(planes[y]),
+        length_unit=shared_unit({name: _unit(planes[name]) for name in (x, y)}),
+        speed_unit=shared_unit({name: _unit(planes[name]) for name in names}),
+        time_unit=_unit(planes["time"]) if timed else "s",
+        kind=kind,
+        among=count,
+        note=note,
+    )
+    at_once = max(VECTORS_AT_ONCE // vectors, 1)
+    for start in range(0, count, at_once):
+        part = slice(start, start + at_once)
+        block = np.empty((len(times[part]), len(names), planes.sizes[y], planes.sizes[x]))
+        for component, name in enumerate(names):
+            variable = planes[name].isel(time=part, missing_dims="ignore")
+            block[:, component] = _values(variable.compute().transpose(..., y, x))
+        block[block > UNWRITTEN] = np.nan
+        for time, velocity in zip(times[part], block, strict=True):
+            yield frame(velocity, time=time)
 
 
 def _with_usual_names(dataset: xr.Dataset) -> xr.Dataset:
@@ -104,6 +126,8 @@ def _span(axis: xr.DataArray) -> str:
 
 
 def _values(variable: xr.DataArray) -> Floats:
+    if variable.dtype.kind not in "fiu":
+        raise InputError(f"{variable.name} does not hold real numbers; export it as numbers")
     return np.asarray(variable, float)
 
 

@@ -12,10 +12,12 @@ import numpy as np
 from scipy.io import loadmat
 from scipy.io.matlab import MatReadError
 
+from flow_fields.field_file import check_size
 from flow_fields.importers.frames import Frame, on_grid
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
 
+MAX_BYTES = 2_000_000_000  # of a file older than version 7.3, which is read whole
 MEASURED = (1, 3)  # vector types: first and second peak. 0 is masked, and 2 rejected or filled in
 # Each exported variable, and its row in a session's `resultslist`.
 ROWS = {
@@ -32,14 +34,18 @@ WANTED = (*ROWS, "units", "resultslist", "calxy", "calu", "calv", "caluv", "disp
 
 
 def read_pivlab(path: Path) -> Iterator[Frame]:
+    if not (lazy := h5py.is_hdf5(path)) and path.stat().st_size > MAX_BYTES:
+        raise InputError(f"it is over {MAX_BYTES:,} bytes; save it in MATLAB with -v7.3")
     variables: Mapping[str, Any]
     with ExitStack() as stack:
         try:
-            if h5py.is_hdf5(path):  # MAT 7.3, which holds each array transposed
+            if lazy:  # MAT 7.3, which holds each array transposed
                 file = stack.enter_context(h5py.File(path))
-                variables = {name: file[name][()].T for name in WANTED if name in file}
+                variables = {name: _loaded(file[name]).T for name in WANTED if name in file}
             else:
                 file, variables = None, loadmat(path, variable_names=WANTED)
+        except InputError:
+            raise
         except (MatReadError, OSError, ValueError, IndexError, TypeError, zlib.error) as error:
             raise InputError(f"it is not a whole MAT file ({error}); save it again") from None
         yield from _frames(variables, file)
@@ -67,7 +73,9 @@ def _frames(variables: Mapping[str, Any], file: Any) -> Iterator[Frame]:
         vectors *= scales[:, None]
         for name in {"typevector_original", "typevector_filtered"} & arrays.keys():
             vectors[2:, ~np.isin(arrays[name], MEASURED)] = np.nan
-        yield Frame("PIVlab", *on_grid(vectors[0], vectors[1], vectors[2:]), *units)
+        yield Frame(
+            "PIVlab", *on_grid(vectors[0], vectors[1], vectors[2:]), *units, among=len(cells["x"])
+        )
 
 
 def _session_calibration(variables: Mapping[str, Any]) -> tuple[Floats, tuple[str, str]]:
@@ -98,5 +106,10 @@ def _by_frame(variable: Any) -> Any:
     return variable.ravel() if variable.dtype == object else [variable]
 
 
+def _loaded(dataset: Any) -> Any:
+    check_size(dataset.size)
+    return dataset[()]
+
+
 def _flat(cell: Any, file: Any) -> Floats:
-    return np.ravel(file[cell][()] if isinstance(cell, h5py.Reference) else cell).astype(float)
+    return np.ravel(_loaded(file[cell]) if isinstance(cell, h5py.Reference) else cell).astype(float)

@@ -1,12 +1,13 @@
 """From a file's units to metres and seconds, asking for what the file does not say."""
 
 from dataclasses import dataclass
-from math import inf, isclose
+from math import isclose
 
 from flow_fields.importers.frames import Frame
 from neuromast_core.errors import InputError
 from neuromast_core.unit_names import METRES, PIXELS, SECONDS
 
+SMALLEST, LARGEST = 1e-9, 1e6  # of any option
 PER_PAIR = ("", "frame", "dt")  # what may follow the length in a displacement's unit
 LONG_TIMES = {"milliseconds": 1e-3, "minutes": 60.0, "hours": 3600.0, "days": 86_400.0}
 
@@ -26,8 +27,11 @@ class Scaling:
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
-            if value is not None and not 0 < value < inf:
-                raise InputError(f"--{name.replace('_', '-')} must be above zero, not {value:g}")
+            if value is not None and not SMALLEST <= value <= LARGEST:
+                raise InputError(
+                    f"--{name.replace('_', '-')} must be from {SMALLEST:g} to {LARGEST:g}, "
+                    f"not {value:g}"
+                )
 
     def length(self, frame: Frame) -> float:
         """m in the frame's unit of length."""

@@ -7,14 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from flow_fields.field_file import UNEVENNESS, writing_field
+from flow_fields.field_file import UNEVENNESS, check_size, free_space, writing_field
 from flow_fields.importers.frames import Frame
 from flow_fields.importers.scaling import Scaling
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
-from neuromast_core.files import natural_order
+from neuromast_core.files import check_new, natural_order
 from neuromast_core.terminal import Advance, unseen
 
+FASTEST = 1500.0  # m/s, the speed of sound in water
 GRIDDED = (".nc", ".nc4", ".cdf", ".netcdf", ".vtk")
 UNREAD = (".vc7", ".im7", ".set", ".vti", ".vtu", ".vtr", ".vts", ".xls", ".xlsx", ".npz")
 
@@ -34,6 +35,7 @@ def import_field(
     paths: Sequence[Path], out: Path, options: ImportOptions, advance: Advance = unseen
 ) -> list[str]:
     """Store the files' frames at `out`. Returns notes on whatever was assumed."""
+    check_new(out)
     paths = sorted(paths, key=natural_order)
     for path in paths:
         if not path.is_file():
@@ -42,12 +44,13 @@ def import_field(
     notes, filled, sound = dict.fromkeys(_gaps(paths)), 0, False
     with ExitStack() as stack:
         first, index = None, 0
-        for done, path in enumerate(paths, 1):
+        for done, path in enumerate(paths):
             with _blaming(path):
-                for raw in _read(path, options):
+                for part, raw in enumerate(_read(path, options), 1):
                     frame, assumed = _in_si(raw, index, options)
                     notes |= dict.fromkeys(filter(None, (raw.note, assumed)))
                     if first is None:
+                        _check_room(out, frame, len(paths) * raw.among)
                         first, about = frame, {"program": raw.program, "source": path.name}
                         writer = stack.enter_context(
                             writing_field(out, frame.x, frame.y, kind=raw.kind, attributes=about)
@@ -58,7 +61,7 @@ def import_field(
                     sound |= bool(np.isfinite(frame.velocity).all(axis=0).any())
                     writer.append((frame.time or 0) - (first.time or 0), *frame.velocity)
                     index += 1
-            advance(done / len(paths))
+                    advance((done + part / raw.among) / len(paths))
         if not sound:
             raise InputError(f"{paths[0]} has no vector that is not masked; check its flags")
         writer.attributes["filled_vectors"] = filled
@@ -92,12 +95,28 @@ def _read(path: Path, options: ImportOptions) -> Iterator[Frame]:
 def _in_si(frame: Frame, index: int, options: ImportOptions) -> tuple[Frame, str]:
     """The frame with rising axes in metres, and what had to be assumed."""
     length, (speed, assumed) = options.scaling.length(frame), options.scaling.speed(frame)
-    x, y, velocity = frame.x * length, frame.y * length, frame.velocity * speed
+    x, y = frame.x * length, frame.y * (-length if options.flip_y else length)
+    velocity = frame.velocity.take(y.argsort(), axis=1).take(x.argsort(), axis=2)
+    velocity *= speed
     if options.flip_y:
-        y, velocity[1] = -y, -velocity[1]
-    velocity = velocity[:, y.argsort()][..., x.argsort()]
+        velocity[1] *= -1
+    if (fastest := np.abs(velocity).max(where=np.isfinite(velocity), initial=0)) > FASTEST:
+        raise InputError(
+            f"it has a velocity of {fastest:.4g} m/s, faster than sound in water; check the scale, "
+            "or if that number marks a missing vector, replace it with NaN"
+        )
     time = options.scaling.time(frame, index)
     return replace(frame, x=np.sort(x), y=np.sort(y), velocity=velocity, time=time), assumed
+
+
+def _check_room(out: Path, frame: Frame, frames: int) -> None:
+    check_size(frame.velocity[0].size, frames)
+    needed, free = 4 * frame.velocity.size * frames, free_space(out.parent)
+    if needed > free:
+        raise InputError(
+            f"{frames:,} such frames need {needed / 1e9:,.1f} GB in {out.parent}, which has "
+            f"{free / 1e9:,.1f} GB free; make room, or import fewer"
+        )
 
 
 def _fill(velocity: Floats) -> int:

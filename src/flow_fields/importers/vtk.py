@@ -13,6 +13,7 @@ import xarray as xr
 from neuromast_core.errors import InputError
 
 HEADER_BYTES = 2048
+MAX_SIDE = 100_000
 TYPES = {"float": ">f4", "double": ">f8"}
 _HEADER = re.compile(
     r"# vtk DataFile[^\n]*\n(?P<title>[^\n]*)\nBINARY\s+DATASET STRUCTURED_POINTS\s(?P<grid>.*?)"
@@ -36,6 +37,8 @@ def open_vtk(path: Path) -> xr.Dataset:
     size, origin, spacing = (
         _triple(header["grid"], key) for key in ("DIMENSIONS", "ORIGIN", "SPACING")
     )
+    if not all(1 <= count <= MAX_SIDE for count in size):
+        raise InputError(f"its DIMENSIONS must each be from 1 to {MAX_SIDE:,}; export it again")
     shape = (int(size[2]), int(size[1]), int(size[0]), 3)
     try:
         volume = np.memmap(path, number, "r", header.end(), shape)

@@ -3,24 +3,26 @@
 import hashlib
 import json
 import logging
-import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from math import prod
 from pathlib import Path
 from typing import NamedTuple
-
-from filelock import FileLock, Timeout
 
 from flow_fields.field_file import FieldFile
 from flow_fields.lattice.case import Case, Results
 from flow_fields.lattice.limits import check_disk, check_memory
 from flow_fields.lattice.recording import DivergedError, record
 from neuromast_core.errors import InputError
-from neuromast_core.files import cache_folder, written_whole
+from neuromast_core.files import cache_folder, check_new, written_whole
 from neuromast_core.terminal import Advance, unseen
 from neuromast_core.threads import cores
 
 SOLVER_VERSION = 2
 """Raise this with any change that alters a solved field or a checkpoint."""
+
+CELLS_A_THREAD = 30_000  # with fewer, handing a thread its share takes as long as the share
 
 log = logging.getLogger(__name__)
 
@@ -44,22 +46,25 @@ def solved(
 
     `fresh` solves it from the start, whatever the cache holds.
     """
-    threads = threads or cores()
+    threads = threads or max(min(cores(), prod(case.lattice) // CELLS_A_THREAD), 1)
     check_memory(case)
     if out is not None:
-        _check_destination(case, out)
+        check_new(out)
+        check_disk(case, out.parent, fields=1)
     path = cache_folder("flow") / f"{case.kind}-{_key(case, threads)}.nc"
-    path.parent.mkdir(parents=True, exist_ok=True)
 
-    with _lock(path.with_suffix(".lock")):
-        results = None if fresh else _stored_results(path)
-        cached = results is not None
-        if results is None:
-            _solve(case, path, threads, fresh, advance)
+    # A field appears whole, so reading one needs no lock.
+    results, cached = None if fresh else _stored_results(path), True
+    if results is None:
+        with _locked(path.with_suffix(".lock")):
+            if fresh or _stored_results(path) is None:
+                _solve(case, path, threads, fresh, advance)
+                cached = False
             results = _stored_results(path) or {}
     if out is not None:
         with written_whole(out) as draft:
             shutil.copyfile(path, draft)
+            check_new(out)  # a solve is long enough for another program to have made it
     return Solved(out or path, results, cached)
 
 
@@ -69,23 +74,20 @@ def _key(case: Case, threads: int) -> str:
     return hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def _check_destination(case: Case, out: Path) -> None:
-    if out.is_dir() or not out.parent.is_dir() or not os.access(out.parent, os.W_OK):
-        raise InputError(f"cannot write {out}; give --out a file in a folder that you can write to")
-    if out.exists() and out.stat().st_size and _stored_results(out) is None:
-        raise InputError(f"{out} exists and is not a solved field; remove it, or change --out")
-    check_disk(case, out.parent, fields=1)
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    """The system frees the lock when its process ends, however that happens."""
+    from filelock import FileLock, Timeout  # it imports asyncio
 
-
-def _lock(path: Path) -> FileLock:
-    """The system frees it when its process ends, however that happens."""
+    path.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(path)
     try:
-        with lock.acquire(blocking=False):
-            pass
+        held = lock.acquire(blocking=False)
     except Timeout:
         log.warning("Waiting for another process that is solving the same flow.")
-    return lock
+        held = lock.acquire()
+    with held:
+        yield
 
 
 def _stored_results(path: Path) -> Results | None:

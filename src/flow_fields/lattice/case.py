@@ -1,17 +1,25 @@
 """What a flow must offer to be solved, recorded and cached."""
 
 from abc import ABC, abstractmethod
-from typing import Annotated, ClassVar, NamedTuple, Protocol
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated, ClassVar, NamedTuple, Protocol
 
 from pydantic import BeforeValidator, Field
 
 from flow_fields.field_file import Kind, Units
-from flow_fields.lattice.solver import Lattice
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
 from neuromast_core.parameters import Parameters
 
+if TYPE_CHECKING:
+    from flow_fields.lattice.solver import Lattice
+
+MAX_SIDE = 100_000  # cells
+MAX_DURATION = 10_000  # in the field's unit of time
+MAX_STEPS = 10_000_000
+
 Results = dict[str, float | int | bool | None]
+Frames = Iterable[Floats]
 
 
 def cell_counts(example: str) -> BeforeValidator:
@@ -23,6 +31,8 @@ def cell_counts(example: str) -> BeforeValidator:
         counts = given.lower().replace("×", "x").split("x")
         if len(counts) != example.count("x") + 1 or not all(map(str.isdecimal, counts)):
             raise InputError(f"write the cells along each axis as in {example}, not '{given}'")
+        if max(map(float, counts)) > MAX_SIDE:
+            raise InputError(f"a side may have up to {MAX_SIDE:,} cells")
         return tuple(map(int, counts))
 
     return BeforeValidator(parse)
@@ -46,7 +56,7 @@ class Schedule(NamedTuple):
 class Flow(Protocol):
     """A case under way."""
 
-    lattice: Lattice
+    lattice: "Lattice"
     x: Floats
     y: Floats
 
@@ -61,7 +71,7 @@ class Flow(Protocol):
     def has_settled(self, signals: Floats) -> bool:
         """Given the signal at the end of every interval so far."""
 
-    def results(self, signals: Floats, frames: Floats) -> Results:
+    def results(self, signals: Floats, frames: Frames) -> Results:
         """Given the signals and frames of the recorded intervals."""
 
 
@@ -72,14 +82,24 @@ class Case(Parameters, ABC):
     units: ClassVar[Units]
 
     lattice: tuple[int, ...]
-    steps: Annotated[int | None, Field(ge=1, le=10**8)] = None
+    steps: Annotated[int | None, Field(ge=1, le=MAX_STEPS)] = None
     """Stop after exactly this many, settled or not, and record up to the second half of them."""
 
     @abstractmethod
     def schedule(self) -> Schedule: ...
 
     @abstractmethod
-    def start(self, threads: int) -> Flow: ...
+    def start(self, threads: int) -> Flow:
+        """Only this imports the solver, so that finding a cached field does not wait for Numba."""
+
+    def planned(self) -> tuple[int, int]:
+        """The most intervals of warm-up, and the number of frames."""
+        schedule = self.schedule()
+        if self.steps is None:
+            return schedule.longest_warm_up, schedule.frames
+        intervals = -(-self.steps // schedule.steps)
+        frames = min(schedule.frames, -(-intervals // 2))
+        return intervals - frames, frames
 
     def safer_options(self) -> str:
         """What to try when the run diverges."""

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from neuromast_core.terminal import JsonOption, progress, show
+from neuromast_core.terminal import JsonOption, SeedOption, progress, show
 
 if TYPE_CHECKING:
     from flow_fields.lattice.case import Case
@@ -13,12 +13,14 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 OutOption = Annotated[
-    Path | None, typer.Option(help="The NetCDF file to write. Without it, the cache's is named.")
+    Path | None, typer.Option(help="The field to write; never overwritten. Default: only cache it.")
 ]
 StepsOption = Annotated[
     int | None, typer.Option(help="Stop after exactly this many, settled or not: for timings.")
 ]
-ThreadsOption = Annotated[int | None, typer.Option(min=1, max=256, help="Default: every core.")]
+ThreadsOption = Annotated[
+    int | None, typer.Option(min=1, max=256, help="Default: every core that the lattice can use.")
+]
 FreshOption = Annotated[bool, typer.Option("--fresh", help="Solve again, whatever is cached.")]
 
 FIGURES = {
@@ -69,7 +71,7 @@ def jet(
     ] = "96x108x108",
     speed: Annotated[float, typer.Option(help="Of the thruster's outflow, in m/s.")] = 1.8,
     duration: Annotated[float, typer.Option(help="Seconds to record.")] = 45.0,
-    seed: Annotated[int, typer.Option(help="Fixes the thruster's unsteadiness.")] = 0,
+    seed: SeedOption = 0,
     steps: StepsOption = None,
     threads: ThreadsOption = None,
     fresh: FreshOption = False,

@@ -1,12 +1,12 @@
 """Refusing, before it starts, a run that this computer has no room for."""
 
 import os
-import shutil
+import resource
 from math import prod
 from pathlib import Path
 
+from flow_fields.field_file import free_space
 from flow_fields.lattice.case import Case, spelled
-from flow_fields.lattice.recording import planned
 from flow_fields.lattice.stencils import STENCILS
 from neuromast_core.errors import InputError
 
@@ -20,11 +20,13 @@ def lattice_bytes(case: Case) -> int:
 
 
 def field_bytes(case: Case) -> int:
-    return 4 * case.schedule().frame_size * planned(case)[1]
+    return 4 * case.schedule().frame_size * case.planned()[1]
 
 
 def check_memory(case: Case) -> None:
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    if (cap := resource.getrlimit(resource.RLIMIT_AS)[0]) != resource.RLIM_INFINITY:
+        memory = min(memory, cap)
     needed, room = lattice_bytes(case), int(min(memory / COPIES_IN_MEMORY, LARGEST_LATTICE))
     if needed > room:
         scale = 0.98 * (room / needed) ** (1 / len(case.lattice))
@@ -37,10 +39,10 @@ def check_memory(case: Case) -> None:
 
 def check_disk(case: Case, folder: Path, fields: int, lattices: int = 0) -> None:
     """Whether `folder` can take that many copies of the field and of the lattice."""
-    free = shutil.disk_usage(folder).free
+    free = free_space(folder)
     frames, fixed = fields * field_bytes(case), lattices * lattice_bytes(case)
     if frames + fixed > free:
-        duration = planned(case)[1] * case.schedule().interval * 0.8 * (free - fixed) / frames
+        duration = case.planned()[1] * case.schedule().interval * 0.8 * (free - fixed) / frames
         advice = f"use --duration {int(duration)} or less" if duration >= 1 else "shrink --lattice"
         raise InputError(
             f"this run needs {(frames + fixed) / GB:,.1f} GB in {folder}, which has "

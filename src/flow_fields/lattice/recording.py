@@ -3,7 +3,9 @@
 import json
 import logging
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from math import prod
 from pathlib import Path
 from time import monotonic
@@ -45,20 +47,10 @@ class Progress:
         return max(0, len(self.signals) - self.warm_up)
 
 
-def planned(case: Case) -> tuple[int, int]:
-    """The most intervals of warm-up, and the number of frames."""
-    schedule = case.schedule()
-    if case.steps is None:
-        return schedule.longest_warm_up, schedule.frames
-    intervals = -(-case.steps // schedule.steps)
-    frames = min(schedule.frames, -(-intervals // 2))
-    return intervals - frames, frames
-
-
 def record(case: Case, folder: Path, threads: int, advance: Advance) -> Path:
     """Solve `case`, going on from whatever `folder` holds, and return the field's file there."""
     flow, schedule = case.start(threads), case.schedule()
-    warm_up, frames = planned(case)
+    warm_up, frames = case.planned()
     checkpoint, tape = folder / "checkpoint.npz", folder / "frames.f32"
     frame_bytes = 4 * schedule.frame_size
     done = _resumed(flow, checkpoint, tape, frame_bytes) or Progress(warm_up)
@@ -124,11 +116,17 @@ def _resumed(flow: Flow, checkpoint: Path, tape: Path, frame_bytes: int) -> Prog
     return done
 
 
+def _played(tape: Path, size: int, shape: tuple[int, ...]) -> Iterator[Floats]:
+    with tape.open("rb") as file:
+        while frame := file.read(4 * size):
+            yield np.frombuffer(frame, np.float32).reshape(shape)
+
+
 def _write_field(case: Case, flow: Flow, done: Progress, tape: Path) -> Path:
     interval, signals = case.schedule().interval, np.array(done.signals)
-    frames = np.memmap(tape, np.float32, "r").reshape(done.frames, -1, len(flow.y), len(flow.x))
+    frames = partial(_played, tape, case.schedule().frame_size, (-1, len(flow.y), len(flow.x)))
     results: Results = {
-        **flow.results(signals[done.warm_up :], frames),
+        **flow.results(signals[done.warm_up :], frames()),
         "mlups": prod(case.lattice) * flow.lattice.step / done.seconds / 1e6,
         "steps": flow.lattice.step,
         "frames": done.frames,
@@ -140,6 +138,6 @@ def _write_field(case: Case, flow: Flow, done: Progress, tape: Path) -> Path:
     with writing_field(
         path, flow.x, flow.y, kind=case.kind, units=case.units, attributes=attributes
     ) as writer:
-        for index, frame in enumerate(frames):
+        for index, frame in enumerate(frames()):
             writer.append(index * interval, *frame)
     return path

@@ -8,7 +8,7 @@ from flow_fields.lattice import shedding
 from flow_fields.lattice.bodies import REACH, circle
 from flow_fields.lattice.boundaries import curved_wall, edge_links, open_water, surface_links, wall
 from flow_fields.lattice.solver import Lattice
-from flow_fields.lattice.wake import OUTLET_HOLD
+from flow_fields.lattice.wake_flow import OUTLET_HOLD
 from neuromast_core.arrays import Flags, Floats, Ints
 
 

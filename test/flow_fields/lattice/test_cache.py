@@ -1,4 +1,7 @@
 import shutil
+import signal
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -22,6 +25,15 @@ def frames(path):
         return np.array([file.frame(k) for k in range(len(file.time))])
 
 
+def in_new_process(code):
+    imports = (
+        "import os, sys; from flow_fields.lattice import recording; "
+        "from flow_fields.lattice.cache import solved; from flow_fields.lattice.wake import Wake; "
+    )
+    command = [sys.executable, "-c", imports + code]
+    return subprocess.run(command, capture_output=True, text=True, timeout=300, check=False)
+
+
 def interrupt(case, monkeypatch, at):
     def advance(fraction):
         if fraction > at:
@@ -43,6 +55,25 @@ def test_a_field_is_solved_once_for_its_parameters_and_solver_version(monkeypatc
     assert not solved(WAKE).cached
 
 
+def test_a_cached_field_is_found_without_loading_the_solver():
+    solved(WAKE)
+    ask = f"assert solved({WAKE!r}).cached; print(*sys.modules)"
+    modules = set(in_new_process(ask).stdout.split())
+    assert "h5py" in modules
+    assert not modules & {"numba", "llvmlite", "scipy", "pandas", "xarray", "h5netcdf", "filelock"}
+
+
+def test_a_copy_goes_to_a_new_folder_and_replaces_nothing(tmp_path):
+    out = tmp_path / "new" / "wake.nc"
+    assert solved(WAKE, out=out).path.read_bytes() == solved(WAKE).path.read_bytes()
+    with pytest.raises(InputError, match="never overwritten"):
+        solved(WAKE, out=out)
+    late = tmp_path / "late.nc"
+    with pytest.raises(InputError, match="never overwritten"):
+        solved(WAKE, out=late, fresh=True, advance=lambda _: late.write_text("mine"))
+    assert late.read_text() == "mine"
+
+
 def test_a_damaged_entry_is_solved_again():
     path = solved(WAKE).path
     path.write_bytes(path.read_bytes()[:5000])
@@ -60,6 +91,18 @@ def test_an_interrupted_run_caches_nothing_and_resumes_exactly(case, at, cache, 
     assert at < shown[0] < shown[-1] == 1
     assert {path.suffix for path in cache.iterdir()} <= {".nc", ".lock"}
     np.testing.assert_array_equal(resumed, frames(solved(case, fresh=True).path))
+
+
+def test_a_killed_run_frees_its_lock_and_resumes(cache, caplog):
+    killed = in_new_process(
+        "recording.CHECKPOINT_SECONDS, recording.CHECKPOINT_SHARE = 0, float('inf'); "
+        f"solved({WAKE!r}, advance=lambda done: done > 0.6 and os.kill(os.getpid(), 9))"
+    )
+    assert killed.returncode == -signal.SIGKILL
+    assert not list(cache.glob("*.nc"))
+    resumed = frames(solved(WAKE).path)
+    assert [message.split()[0] for message in caplog.messages] == ["Resuming"]
+    np.testing.assert_array_equal(resumed, frames(solved(WAKE, fresh=True).path))
 
 
 @pytest.mark.parametrize("name", ["checkpoint.npz", "frames.f32"])

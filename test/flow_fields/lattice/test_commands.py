@@ -1,6 +1,6 @@
 import json
 import re
-import time
+import resource
 
 import numpy as np
 import pytest
@@ -13,7 +13,7 @@ from flow_fields.lattice.jet import Jet
 from flow_fields.lattice.limits import check_memory
 from flow_fields.lattice.wake import Wake
 from neuromast_core.errors import InputError
-from trials import neuromast, start
+from trials import neuromast
 
 
 def run(arguments):
@@ -62,21 +62,6 @@ def test_a_jet_rises_through_the_middle_of_a_closed_tank(tmp_path):
         assert abs(w.sum()) < 0.05 * abs(w).sum()  # as much water sinks as rises
 
 
-def test_a_killed_run_frees_its_lock_and_resumes(cache):
-    arguments = ["flow", "wake", "--lattice", "256x128", "--steps", 10**8, "--duration", 1]
-    for _ in range(2):
-        before = [path.stat().st_mtime for path in cache.glob("*/checkpoint.npz")]
-        process, deadline = start(*arguments, "--threads", 1), time.monotonic() + 120
-        while [path.stat().st_mtime for path in cache.glob("*/checkpoint.npz")] == before:
-            if time.monotonic() > deadline or process.poll() is not None:
-                break
-            time.sleep(0.1)
-        process.kill()
-        messages = process.communicate()[1]
-    assert "Resuming from step" in messages
-    assert not list(cache.glob("*.nc"))
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -86,10 +71,14 @@ def test_a_killed_run_frees_its_lock_and_resumes(cache):
         ("wake --re -5", "re: .* greater"),
         ("wake --lattice 1024", "as in 1024x512"),
         ("wake --lattice 0x0", "use --lattice"),
+        (f"wake --lattice {'9' * 400}x64", "up to 100,000 cells"),
         ("wake --steps 0", "steps"),
-        ("wake --duration 90000 --diameter 19 --lattice 9000x512 --downstream 400", "--duration"),
-        ("wake --out missing/wake.nc", "cannot write"),
-        ("wake --out notes.txt", "not a solved field"),
+        ("wake --steps 10000001", "steps"),
+        ("wake --duration 10001", "duration"),
+        ("wake --downstream 1e308", "downstream"),
+        ("wake --duration 10000 --diameter 19 --lattice 30000x512 --downstream 1000", "--duration"),
+        ("wake --out notes.txt/wake.nc", "cannot write"),
+        ("wake --out notes.txt", "never overwritten"),
         ("jet --lattice 128x128", "as in 96x108x108"),
     ],
 )
@@ -107,7 +96,7 @@ def test_bad_input_is_refused_before_anything_is_solved(arguments, message, tmp_
     [
         (Wake, {"re": 400, "lattice": "128x64"}),
         (Wake, {"diameter": 200}),
-        (Wake, {"lattice": "400000x200000"}),
+        (Wake, {"lattice": "100000x100000"}),
         (Jet, {"lattice": "8x8x8"}),
         (Jet, {"lattice": "4000x4000x4000"}),
     ],
@@ -116,6 +105,12 @@ def test_the_settings_that_a_refusal_suggests_are_accepted(case, settings):
     with pytest.raises(ValueError, match="use --lattice") as refusal:
         check_memory(case(**settings))
     check_memory(case(**settings | dict(re.findall(r"--(\w+) ([\dx]+)", str(refusal.value)))))
+
+
+def test_a_lattice_must_fit_the_memory_that_this_process_is_allowed(monkeypatch):
+    monkeypatch.setattr(resource, "getrlimit", lambda _: (10**8, 10**8))
+    with pytest.raises(InputError, match=r"room for 0\.0 GB"):
+        check_memory(Jet())
 
 
 def test_a_refusal_is_one_line_and_exit_2():
