@@ -1,20 +1,47 @@
 """YAML as people write it, with its faults named by line."""
 
+import re
 from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
 
 import yaml
+from yaml.composer import Composer
 
 from neuromast_core.errors import InputError
 
 MAX_BYTES = 1_000_000
+MAX_VALUES = 200_000  # counting what each alias repeats
+DECIMAL = re.compile(r"[-+]?[0-9]+")
 
 
-class _Loader(yaml.SafeLoader):
-    """Refuses a repeated key, where PyYAML would silently keep the last."""
+class _Loader(Composer, yaml.CSafeLoader):
+    """libyaml's parser, under a composer that counts. A date stays text, and 010 is ten."""
+
+    def __init__(self, text: str | bytes) -> None:
+        yaml.CSafeLoader.__init__(self, text)
+        Composer.__init__(self)
+        self._values = 0
+        self._sizes: dict[object, int] = {}
+
+    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+        before, event = self._values, self.peek_event()
+        node = super().compose_node(parent, index)
+        if isinstance(event, yaml.AliasEvent):
+            self._values += self._sizes.get(node, MAX_VALUES)  # endless, if it is inside itself
+        else:
+            self._values += 1
+            self._sizes[node] = self._values - before
+        if self._values > MAX_VALUES:
+            problem = f"it holds over {MAX_VALUES:,} values"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)
+        return node
+
+    def construct_integer(self, node: yaml.ScalarNode) -> int:
+        return int(node.value) if DECIMAL.fullmatch(node.value) else self.construct_yaml_int(node)
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        """Refuses a repeated key, where PyYAML would silently keep the last."""
         seen = set()
         for key, _ in node.value:
             if isinstance(key, yaml.ScalarNode):
@@ -25,6 +52,10 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
+_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_integer)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
+
+
 def parse_yaml(text: str | bytes, source: object) -> Any:
     try:
         return yaml.load(text, _Loader)
@@ -33,13 +64,17 @@ def parse_yaml(text: str | bytes, source: object) -> Any:
         raise InputError(f"{source}{line}: broken YAML: {error.problem}") from None
     except yaml.YAMLError:
         raise InputError(f"{source} is not YAML text; save it as UTF-8") from None
+    except (RecursionError, ValueError) as error:
+        raise InputError(f"{source}: broken YAML: {error}") from None
 
 
 def read_mapping(path: Path) -> dict[str, Any]:
     """The keys and values of a settings file."""
-    if path.stat().st_size > MAX_BYTES:
+    with path.open("rb") as file:
+        text = file.read(MAX_BYTES + 1)
+    if len(text) > MAX_BYTES:
         raise InputError(f"{path} is over {MAX_BYTES:,} bytes, too large for a settings file")
-    content = parse_yaml(path.read_bytes(), path)
+    content = parse_yaml(text, path)
     if not isinstance(content, dict):
         raise InputError(f"{path} must hold 'key: value' lines")
     return content

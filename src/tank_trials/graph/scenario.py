@@ -1,6 +1,7 @@
 """What a scenario holds."""
 
 import re
+from functools import cache
 from ipaddress import IPv4Address
 from typing import Any, Self
 
@@ -33,6 +34,14 @@ def check_name(name: str, kind: str = "robot") -> None:
             f"'{name}' cannot name a {kind}; use a letter, then up to 39 letters, "
             "digits and underscores"
         )
+
+
+@cache
+def _nodes_model(**by_role: type[Parameters]) -> type[Parameters]:
+    fields: dict[str, Any] = {
+        role: (model, Field({}, validate_default=True)) for role, model in by_role.items()
+    }
+    return create_model("Nodes", __base__=Parameters, **fields)
 
 
 class Robot(Parameters):
@@ -100,13 +109,10 @@ class Robot(Parameters):
     def _parameters_by_role(cls, nodes: Any, info: ValidationInfo) -> dict[str, Parameters]:
         if "system" not in info.data or "replace" not in info.data:
             return {}
-        fields: dict[str, Any] = {}
-        for role in find_system(info.data["system"]).roles:
-            model = role.parameters
-            if role.name in info.data["replace"]:
-                model = imported(info.data["replace"][role.name]).settings_model or model
-            fields[role.name] = (model, Field({}, validate_default=True))
-        return dict(create_model("Nodes", __base__=Parameters, **fields).model_validate(nodes))
+        models = {role.name: role.parameters for role in find_system(info.data["system"]).roles}
+        for role, path in info.data["replace"].items():
+            models[role] = imported(path).settings_model or models[role]
+        return dict(_nodes_model(**models).model_validate(nodes))
 
     @field_validator("scoring", mode="before")
     @classmethod
@@ -126,7 +132,7 @@ class Playback(Parameters):
 class Scenario(Parameters):
     version: int = SCENARIO_VERSION
     """Of this file's format."""
-    name: str = Field(min_length=1, max_length=100)
+    name: str = Field(min_length=1, max_length=100, coerce_numbers_to_str=True)
     """Titles the report; the file's name unless given."""
     seed: int = Field(0, ge=0, lt=2**63)
     """Fixes everything that is drawn at random."""
@@ -140,6 +146,13 @@ class Scenario(Parameters):
     checks: Checks = Checks()
     replay: Playback | None = None
     """The recording that feeds the `replay` backend; `neuromast replay` sets it."""
+
+    @field_validator("robots", mode="before")
+    @classmethod
+    def _count_before_reading_each(cls, robots: Any) -> Any:
+        if isinstance(robots, dict) and len(robots) > MAX_ROBOTS:
+            raise InputError(f"a scenario has at most {MAX_ROBOTS}, not {len(robots):,}")
+        return robots
 
     @field_validator("robots")
     @classmethod
