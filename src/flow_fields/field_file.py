@@ -37,8 +37,9 @@ class FieldWriter:
     """Takes frames in order of time, and holds none of them. `writing_field` makes one."""
 
     def __init__(self, file: Any) -> None:
-        self._time, self._variables = file["time"], [file[name] for name in COMPONENTS]
-        self._frames, self._last_time = 0, -np.inf
+        self._file, self._variables = file, [file[name] for name in COMPONENTS]
+        self._shape = self._variables[0].shape[1:]
+        self._times: list[float] = []
         self._masked, self._peak_speed, self._peak_w, self._has_w = 0, 0.0, 0.0, False
         self.attributes: dict[str, Attribute] = {}
         """Stored with the field. More may be added until it is closed."""
@@ -48,29 +49,35 @@ class FieldWriter:
 
         A vector with a component that is not finite is masked as a whole.
         """
-        if not self._last_time < time < np.inf:
-            raise InputError(f"times must increase, but {time:g} follows {self._last_time:g}")
-        check_size(u.size, self._frames + 1)
-        if self._frames and self._has_w != (w is not None):
+        index = len(self._times)
+        check_size(u.size, index + 1)
+        if not (last := self._times[-1] if index else -np.inf) < time < np.inf:
+            raise InputError(f"times must increase, but {time:g} follows {last:g}")
+        if index and self._has_w != (w is not None):
             raise InputError("some frames have a third velocity component and others do not")
         velocity = np.array([u, v] if w is None else [u, v, w], np.float32)
+        if velocity.shape[1:] != self._shape:
+            raise ValueError(f"a component must be [y, x], {self._shape}, not {velocity.shape[1:]}")
         masked = ~np.isfinite(velocity).all(axis=0)
         velocity[:, masked] = np.nan
 
-        for variable in (self._time, *self._variables):
-            variable.resize(self._frames + 1, axis=0)
-        self._time[self._frames] = time
+        # A frame is one chunk, so it can skip h5py's indexing, which takes far longer than writing.
+        for variable in self._variables:
+            variable.id.set_extent((index + 1, *self._shape))
         for variable, component in zip(self._variables, velocity, strict=False):
-            variable[self._frames] = component
-        self._frames, self._last_time, self._has_w = self._frames + 1, time, w is not None
+            variable.id.write_direct_chunk((index, 0, 0), component.tobytes())
+        self._times.append(time)
+        self._has_w = w is not None
         self._masked += int(masked.sum())
         self._peak_speed = _highest(np.linalg.norm(velocity, axis=0), self._peak_speed)
         self._peak_w = _highest(np.abs(velocity[2:]), self._peak_w)
 
-    def summary(self) -> dict[str, Attribute]:
-        """What a reader would otherwise have to scan every frame for."""
-        if not self._frames:
+    def finish(self) -> dict[str, Attribute]:
+        """Write the times, and give what a reader would otherwise have to scan every frame for."""
+        if not self._times:
             raise InputError("a field needs at least one frame")
+        self._file["time"].resize(len(self._times), axis=0)
+        self._file["time"][:] = self._times
         return {
             "components": "uvw" if self._has_w else "uv",
             "masked_vectors": self._masked,
@@ -110,7 +117,7 @@ def writing_field(
             writer = FieldWriter(file)
             writer.attributes.update(attributes or {})
             yield writer
-        own = {VERSION_KEY: FIELD_VERSION, "kind": kind, "units": units} | writer.summary()
+            own = {VERSION_KEY: FIELD_VERSION, "kind": kind, "units": units} | writer.finish()
         with h5netcdf.File(draft, "a") as file:
             for key, value in (writer.attributes | own).items():
                 file.attrs[key] = int(value) if isinstance(value, bool) else value

@@ -186,11 +186,11 @@ def test_netcdfs_default_fill_value_is_masked(tmp_path, store):
         (2, 2, 10**11, "10,000,000 vectors"),
         (2, 10**4, 10**4, "10,000,000 vectors"),
         (10**11, 2, 2, "1,000,000 frames"),
-        (10**5, 3, 3, "GB free"),
+        (300, 3, 3, "GB free"),
     ],
 )
 def test_too_large_a_file_is_refused_unread(tmp_path, store, monkeypatch, time, y, x, message):
-    usage = shutil.disk_usage(".")._replace(free=10**6)
+    usage = shutil.disk_usage(".")._replace(free=10**4)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
     with pytest.raises(InputError, match=message):
         store(unwritten_netcdf(tmp_path / "a.nc", 1, time=time, y=y, x=x))

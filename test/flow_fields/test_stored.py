@@ -68,6 +68,12 @@ def test_a_masked_vector_spoils_its_own_cells_and_no_others(tmp_path):
     assert field.file.attributes["masked_vectors"] == len(TIMES)
 
 
+def test_a_frame_of_another_shape_is_not_written(tmp_path):
+    field = writing_field(tmp_path / "field.nc", X, Y, kind="imported")
+    with pytest.raises(ValueError, match=r"must be \[y, x\]"), field as writer:
+        writer.append(0, *np.zeros((2, len(X), len(Y))))
+
+
 def test_a_failed_write_leaves_the_old_file(tmp_path):
     path = tmp_path / "field.nc"
     path.write_text("old")

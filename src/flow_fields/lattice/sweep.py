@@ -18,7 +18,7 @@ import inspect
 from collections.abc import Callable, Iterator
 from functools import cache
 from math import prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -31,6 +31,10 @@ from neuromast_core.arrays import Floats, Ints
 
 DEPTH = 12  # steps that a wavefront takes at once
 TILE_ROWS = 24  # rows of a plane that it spans
+
+# Without _nrt=False, threads would fight over the arrays' reference counts. LLVM inlines
+# in less time than Numba's own `inline` takes.
+compiled: Any = njit(nogil=True, cache=True, _nrt=False, error_model="numpy", forceinline=True)
 
 
 class Layout:
@@ -96,7 +100,7 @@ class LinkTable(NamedTuple):
     """[links], the part of each entering population that the last step settled."""
 
 
-@njit(inline="always", cache=True)  # type: ignore[untyped-decorator]
+@compiled  # type: ignore[untyped-decorator]
 def enter(f: Floats, links: LinkTable, parity: int, row: int) -> None:
     """Just before a row's step, put in place what enters it through boundaries."""
     plain, full, end = links.first[2 * row], links.first[2 * row + 1], links.first[2 * row + 2]
@@ -107,7 +111,7 @@ def enter(f: Floats, links: LinkTable, parity: int, row: int) -> None:
         f[links.slots[parity, 0, k]] = links.waiting[k] + following
 
 
-@njit(inline="always", cache=True)  # type: ignore[untyped-decorator]
+@compiled  # type: ignore[untyped-decorator]
 def leave(f: Floats, links: LinkTable, parity: int, row: int) -> None:
     """Just after it, note what the boundaries will send back."""
     plain, full, end = links.first[2 * row], links.first[2 * row + 1], links.first[2 * row + 2]
@@ -155,8 +159,5 @@ def compiled_sweep(dimensions: int, les: bool, recursive: bool) -> Callable[...,
     sources = "".join(map(inspect.getsource, (collision, lanes, row_update, stencils)))
     digest = hashlib.sha256(sources.encode()).hexdigest()[:12]
     sweep.__qualname__ = f"sweep_{dimensions}d_les{les:d}_recursive{recursive:d}_{digest}"
-    # Without _nrt=False, threads would fight over the arrays' reference counts.
-    compiled: Callable[..., None] = njit(nogil=True, cache=True, _nrt=False, error_model="numpy")(
-        sweep
-    )
-    return compiled
+    kernel: Callable[..., None] = compiled(sweep)
+    return kernel
