@@ -10,7 +10,7 @@ from neuromast_core import terminal
 from neuromast_core.errors import InputError
 from neuromast_core.files import check_new, write_text, written_whole
 from neuromast_core.terminal import JsonOption, SetOption
-from seamour_gait.options import RobotOption, StrokeArgument
+from seamour_gait.options import AddressOption, RobotOption, StrokeArgument
 
 app = typer.Typer(help="The strokes of SEAMOUR, a sea-lion robot.", no_args_is_help=True)
 app.add_typer(seamour_gait.learn.cli.app)
@@ -76,8 +76,6 @@ def simulate(
 
     described, weights = Robot.load(robot), from_settings(Rewarding, settings or ()).reward
     loaded = Stroke.load_within(stroke, described.limits)
-    if duration != duration:
-        raise InputError("--duration must be a number")
     check_new(csv, "--csv")
     import numpy as np
 
@@ -111,18 +109,13 @@ def urdf(
 
 
 @app.command(epilog="Example: neuromast gait off --address 0x41")
-def off(
-    address: Annotated[str, typer.Option(help="Of the PCA9685 on the I²C bus.")] = "0x40",
-    as_json: JsonOption = False,
-) -> None:
+def off(address: AddressOption = None, as_json: JsonOption = False) -> None:
     """Turn every servo's pulses off, as after a driver was killed. Run it on the Raspberry Pi."""
     from seamour_gait.devices import board
+    from seamour_gait.servo_calibration import DEFAULT_ADDRESS
 
-    addresses = {form(n).lower(): n for n in board.ADDRESSES for form in (hex, str)}
-    if address.lower() not in addresses:
-        raise InputError(f"--address {address}: a PCA9685 is at 0x40 to 0x7f")
     try:
-        board.ServoBoard(board.raspberry_pi_bus(), addresses[address.lower()]).turn_off()
+        board.ServoBoard(board.raspberry_pi_bus(), address or DEFAULT_ADDRESS).turn_off()
     except OSError as error:
         raise InputError(
             f"I²C error: {error}; the servos may still be on, so cut their power"

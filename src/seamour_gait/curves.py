@@ -24,14 +24,12 @@ class Curves:
     def at(self, time: Floats) -> tuple[Floats, Floats]:
         """Values and their rates, [curves, times]."""
         curves, pieces = self._spans.shape
-        index = np.repeat(np.arange(curves)[:, None] * pieces, len(time), axis=1)
-        for knot in self.times.T[1:-1]:
-            index += time >= knot[:, None]
+        passed = time >= self.times.T[1:-1, :, None]
+        index = np.arange(curves)[:, None] * pieces + passed.sum(axis=0, dtype=np.int32)
         start, value, slope, square, cube = self._pieces.reshape(5, -1).take(index, axis=1)
         t = time - start
-        return value + t * (slope + t * (square + t * cube)), slope + t * (
-            2 * square + 3 * t * cube
-        )
+        rate = slope + t * (2 * square + 3 * t * cube)
+        return value + t * (slope + t * (square + t * cube)), rate
 
     def fastest(self) -> tuple[Floats, Floats]:
         """Each curve's greatest absolute rate, exactly, and when it is reached."""

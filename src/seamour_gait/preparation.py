@@ -56,7 +56,7 @@ def _check(scenario: Scenario, name: str) -> None:
             raise InputError(
                 "servos.calibration: real servos need a measured calibration for all 14 joints"
                 + (f", and {named} is marked as modelled" if named else "")
-                + "; write one as docs/gait.md describes, and --set servos.calibration=FILE"
+                + "; make one with `neuromast calibrate servos`, or --set servos.calibration=FILE"
             )
     if robot.backend == "sil":
         require("pi")

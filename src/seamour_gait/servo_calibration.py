@@ -1,6 +1,6 @@
 """What pulse turns each servo to what angle. No datasheet says, so the user measures it."""
 
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -15,18 +15,21 @@ from seamour_gait.strokes import Limits
 CHANNELS = 16
 DEFAULT_ADDRESS = 0x40
 MODELLED = "modelled"
+SHORTEST_US, LONGEST_US = 400, 2600
+
+Pulse = Annotated[float, Field(ge=SHORTEST_US, le=LONGEST_US)]
 
 
 class Servo(Parameters):
     channel: int = Field(ge=0, lt=CHANNELS)
     """Of the PCA9685."""
-    neutral_us: float = Field(ge=400, le=2600)
+    neutral_us: Pulse
     """The pulse that puts the joint at zero."""
     us_per_deg: float = Field(ge=-50, le=50)
     """Negative if a longer pulse turns the joint the negative way."""
-    min_us: float = Field(ge=400, le=2600)
+    min_us: Pulse
     """The shortest pulse that is ever sent."""
-    max_us: float = Field(ge=400, le=2600)
+    max_us: Pulse
     """The longest."""
     max_speed_deg_s: float = Field(ge=10, le=2000)
     """Under load."""

@@ -1,5 +1,6 @@
 """The YAML files of strokes, robots and servos: finding, reading and writing them."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -12,6 +13,8 @@ from neuromast_core.parameters import Parameters, validated
 from neuromast_core.yaml_files import read_mapping
 
 VERSION = 1
+
+_read_once = cache(read_mapping)  # every node of every robot asks for the shipped files
 
 
 class _Dumper(yaml.SafeDumper):
@@ -54,7 +57,9 @@ class Stored(Parameters):
     @classmethod
     def load(cls, name_or_file: str | Path) -> Self:
         """A shipped one by its name, or a file."""
-        return cls.from_mapping(read_mapping(cls.locate(name_or_file)), name_or_file)
+        path = cls.locate(name_or_file)
+        read = _read_once if path in cls.shipped().values() else read_mapping
+        return cls.from_mapping(read(path), name_or_file)
 
     @classmethod
     def from_mapping(cls, content: dict[str, Any], place: object) -> Self:

@@ -26,7 +26,9 @@ from trials import messages, run_scenario, scenario, seconds
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     out = tmp_path_factory.mktemp("gait") / "run"
-    return run_scenario(out, "player.cycles=2", name="gait", policy="c", duration=6.2).run
+    return run_scenario(
+        out, "player.cycles=2", name="gait", policy="c", duration=6.2, page=True
+    ).run
 
 
 def test_topics_keep_the_rates_of_their_table(run):

@@ -11,7 +11,6 @@ from neuromast_core.errors import InputError
 from neuromast_core.extras import require
 from seamour_gait.joints import FRAME_PERIOD
 
-ADDRESSES = range(0x40, 0x80)
 COUNTS = 4096  # in a frame
 AUTO_INCREMENT = 0x20  # in MODE1
 ALL_CHANNELS = 0xFA  # ALL_LED_ON_L, the first of four registers that write to every channel

@@ -10,6 +10,7 @@ import typer
 
 from neuromast_core.errors import InputError
 from neuromast_core.terminal import JsonOption, show
+from seamour_gait.options import AddressOption
 from tank_trials import CALIBRATIONS
 from tank_trials.cli import AfreshOption, LogbookOption
 
@@ -18,9 +19,6 @@ app = typer.Typer()
 OscillatorOption = Annotated[
     float | None,
     typer.Option(min=20, max=30, help="MHz of the PCA9685: 25 × its measured frame rate / 50."),
-]
-AddressOption = Annotated[
-    int | None, typer.Option(parser=lambda text: int(text, 0), help="On I²C; by default 0x40.")
 ]
 
 
@@ -34,18 +32,18 @@ def jog(
     """On the Pi, move one servo to each pulse that you type, to find its end points."""
     from seamour_gait.devices import board
     from seamour_gait.end_points import jogging
-    from seamour_gait.servo_calibration import DEFAULT_ADDRESS
+    from seamour_gait.servo_calibration import DEFAULT_ADDRESS, LONGEST_US, SHORTEST_US
 
     sent = []
 
     def typed() -> Iterator[float]:
         print("Type a pulse in µs; the first is a jump. An empty line ends.", file=sys.stderr)
         for line in iter(lambda: sys.stdin.readline().strip(), ""):
-            if line.isdecimal() and jogging.SHORTEST <= int(line) <= jogging.LONGEST:
+            if line.isdecimal() and SHORTEST_US <= int(line) <= LONGEST_US:
                 sent.append(int(line))
                 yield sent[-1]
             else:
-                print(f"Give {jogging.SHORTEST} to {jogging.LONGEST}.", file=sys.stderr)
+                print(f"Give {SHORTEST_US} to {LONGEST_US}.", file=sys.stderr)
 
     for number in (signal.SIGTERM, signal.SIGHUP):  # such as a dropped ssh connection
         signal.signal(number, signal.default_int_handler)

@@ -8,7 +8,6 @@ import numpy as np
 from seamour_gait.devices.board import ServoBoard
 from seamour_gait.joints import FRAME_PERIOD
 
-SHORTEST, LONGEST = 400, 2600  # µs
 CREEP = 300.0  # µs/s, about 30 °/s, so that a stop is met gently
 
 

@@ -12,8 +12,8 @@ from seamour_gait.cycles import per_cycle
 from seamour_gait.learn.posterior import posterior_moments
 from seamour_gait.learn.trials import Trial
 from seamour_gait.robot import Robot
-from seamour_gait.sim.coefficients import coefficients
-from seamour_gait.sim.swimmer import sinking, swim
+from seamour_gait.sim.coefficients import Coefficients, coefficients
+from seamour_gait.sim.swimmer import sinking, steps_in, swim, swims_at_once
 
 BOUNDS = {
     # From a plate in steady flow to one that reverses within a few chords (Keulegan and Carpenter).
@@ -58,13 +58,20 @@ def predict(robots: Sequence[Robot], trials: Sequence[Trial]) -> Floats:
     """The trials' cycles one after another, [robots, cycles, 3]."""
     models = np.concatenate([coefficients(robot) for robot in robots])
     start = sinking(models, np.array([robot.physics.release_sink for robot in robots]))
-    cycles = []
-    for trial in trials:
-        period = trial.stroke.period
-        swims = swim(models, trial.stroke.beats(), len(trial.cycles) * period, start=start)
-        marks = swims.pose(slice(None, None, round(period / swims.step)))
-        cycles.append(per_cycle(marks[..., [0, 2, 4]], period))
-    return np.hstack(cycles)
+    longest = {trial.knots: trial for trial in sorted(trials, key=lambda each: len(each.cycles))}
+    swum = {knots: _cycles(models, start, trial) for knots, trial in longest.items()}
+    return np.hstack([swum[trial.knots][:, : len(trial.cycles)] for trial in trials])
+
+
+def _cycles(models: Coefficients, start: Floats, trial: Trial) -> Floats:
+    period, count, beats = trial.stroke.period, len(trial.cycles), trial.stroke.beats()
+    steps = steps_in(period, models)
+    size, marks = swims_at_once(steps * count), []
+    for first in range(0, len(models), size):
+        part = slice(first, first + size)
+        swims = swim(models[part], beats, count * period, period / steps, start[part])
+        marks.append(swims.pose(slice(None, None, steps))[..., [0, 2, 4]])
+    return per_cycle(np.concatenate(marks), period)
 
 
 def fit(

@@ -3,7 +3,7 @@
 import time
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -42,7 +42,7 @@ def search(
     out: Annotated[Path, typer.Option(help="A new file for the stroke.")],
     method: Annotated[Method, typer.Option(help="CMA-ES, or the paper's SAC.")] = Method.CMA,
     episodes: Annotated[
-        int, typer.Option(min=50, max=10_000_000, help="Swims; for SAC, in each of three runs.")
+        int, typer.Option(min=50, max=2_000_000, help="Swims; for SAC, in each of three runs.")
     ] = 100_000,
     paper: Annotated[
         bool, typer.Option("--paper", help="The paper's task: 13 actions, and eq. 11 alone.")
@@ -124,7 +124,7 @@ def calibrate(
     described = Robot.load(robot)
     names = listed(fit) if fit else calibration.DEFAULT_FIT
     calibration.check_names(names)
-    swims = [trials.tracked_trial(text, described.limits) for text in trial or ()]
+    swims = trials.tracked_trials(trial or (), described.limits)
     ours = Stroke.load_within(stroke, described.limits)
     check_new(out)
     with progress("fitting") as advance:
@@ -139,29 +139,6 @@ def calibrate(
         fitted = described.with_physics(**result["fit"]["parameters"])
         fitted.model_copy(update={"source": source}).save(out)
     result["robot"] = str(out) if out else None
-    show(result, _calibration_text(result, stroke), as_json=as_json)
-
-
-def _calibration_text(result: dict[str, Any], stroke: str) -> str:
-    def error(figures: dict[str, Any]) -> str:
-        pitch = "" if figures["pitch_deg"] is None else f" and {figures['pitch_deg']:.1f}°"
-        return f"{figures['velocity_m_s']:.4f} m/s{pitch}"
-
-    lines = ["RMS errors of each cycle's velocity and pitch:"]
-    for fit in (*result["folds"], result["fit"]):
-        title = f"Predicting {fit['held_out']}" if "held_out" in fit else "Fitted on all"
-        values = (
-            f"{name} {value:g}" + " (on its bound)" * (name in fit["on_bounds"])
-            for name, value in fit["parameters"].items()
-        )
-        lines += [
-            f"{title}: {error(fit)}",
-            f"  {', '.join(values)}",
-            f"  {stroke} goes {fit['gain']:.2f}× as far as characteristic, and ends "
-            f"{fit['up_m']:+.2f} m up, with the nose at {fit['nose_up_deg']:+.0f}°",
-        ]
-    if result["held_out"]:
-        lines.append(f"All predictions: {error(result['held_out'])}")
-    lines.append(f"Before this fit: {error(result['unfitted'])}")
-    lines += [f"By {label}: {value:.4f} m/s" for label, value in result["baselines"].items()]
-    return "\n".join(lines + [f"Wrote {result['robot']}"] * bool(result["robot"]))
+    show(
+        result, validation.describe(result, stroke) + f"\nWrote {out}" * bool(out), as_json=as_json
+    )

@@ -8,14 +8,16 @@ from seamour_gait.sim.task import Scores, Task
 
 
 class History:
-    """Scores actions for a search, and keeps those that were scored on the whole task."""
+    """Scores actions for a search, and keeps the best that was scored on the whole task."""
 
-    def __init__(self, task: Task, budget: int, advance: Advance) -> None:
+    def __init__(self, task: Task, budget: int, advance: Advance, last: float = 1.0) -> None:
+        """The best is taken from this `last` share of the budget."""
         self.task, self.budget, self._advance = task, budget, advance
         self._faultless = task.without_faults()
         self.episodes = 0
-        self.actions: list[Floats] = []
-        self.scores: list[float] = []
+        self._passed_over = int(self.remaining * (1 - last)) * task.swims
+        self.best: tuple[Floats, float] = np.zeros(len(task.space)), -np.inf
+        """The action and its score."""
         self.records: list[tuple[int, float]] = []
         """Each new best score, with the episodes that had been swum by then."""
 
@@ -29,8 +31,8 @@ class History:
         scores = self.task.score(actions)
         for action, score in zip(actions[: self.remaining], scores.score.tolist(), strict=False):
             self.episodes += self.task.swims
-            self.actions.append(action)
-            self.scores.append(score)
+            if self.episodes > self._passed_over and score > self.best[1]:
+                self.best = action, score
             if not self.records or score > self.records[-1][1]:
                 self.records.append((self.episodes, score))
         self._advance(self.episodes / self.budget)
@@ -43,9 +45,3 @@ class History:
         self.episodes += len(actions)
         self._advance(self.episodes / self.budget)
         return self._faultless.score(actions).score
-
-    def best(self, last: float = 1.0) -> tuple[Floats, float]:
-        """The action and its score, among this fraction of the latest."""
-        first = min(int(len(self.scores) * (1 - last)), len(self.scores) - 1)
-        index = first + int(np.argmax(self.scores[first:]))
-        return self.actions[index], self.scores[index]

@@ -24,7 +24,7 @@ def search_once(
 ) -> dict[str, Any]:
     """CMA-ES gives the best that it met. SAC gives the best of its last tenth, as in the paper."""
     task = Task(robot, settings, threads)
-    history = History(task, episodes, advance)
+    history = History(task, episodes, advance, 1.0 if method == "cma" else LAST_TENTH)
     if method == "cma":
         from seamour_gait.learn.evolution import evolve
 
@@ -33,7 +33,7 @@ def search_once(
         from seamour_gait.learn.soft_actor_critic import learn
 
         learn(history, seed)
-    action, score = history.best(1.0 if method == "cma" else LAST_TENTH)
+    action, score = history.best
     return {
         "seed": seed,
         "episodes": history.episodes,

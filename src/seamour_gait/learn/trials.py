@@ -1,5 +1,6 @@
 """Swims to calibrate on: the paper's tables, or a lab's own tracks."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
-from neuromast_core.tables import Column, Table, read_table
+from neuromast_core.tables import read_table
 from neuromast_core.unit_names import METRES, SECONDS
 from seamour_gait.cycles import per_cycle
 from seamour_gait.pool import MEASURED
@@ -17,6 +18,8 @@ RADIANS = {"rad": 1.0} | dict.fromkeys(("deg", "degrees", "°"), np.pi / 180)
 LONGEST_GAP = 0.5  # s across which a track is interpolated
 OVERHANG = 0.1  # s by which a track may fall short of a cycle's end: a frame or two
 MOST_CYCLES = 20
+MOST_TRIALS = 500
+MOST_STROKES = 20  # each is held out in turn, so the work goes as their square
 FASTEST = 3.0  # m/s, ten times the paper's robot
 
 
@@ -29,9 +32,23 @@ class Trial:
     cycles: Floats
     """As `per_cycle` gives them; NaN for a pitch that was not tracked."""
 
+    @property
+    def knots(self) -> str:
+        """The same for the trials of one stroke, whatever each calls it."""
+        return repr(sorted(self.stroke.joints.items()))
+
 
 def paper_trials() -> list[Trial]:
     return [Trial(name, Stroke.load(name), np.array(cycles)) for name, cycles in MEASURED.items()]
+
+
+def tracked_trials(texts: Sequence[str], limits: Limits) -> list[Trial]:
+    if len(texts) > MOST_TRIALS:
+        raise InputError(f"{len(texts):,} trials are more than the limit of {MOST_TRIALS}")
+    trials = [tracked_trial(text, limits) for text in texts]
+    if (strokes := len({trial.knots for trial in trials})) > MOST_STROKES:
+        raise InputError(f"{strokes} different strokes are more than the limit of {MOST_STROKES}")
+    return trials
 
 
 def tracked_trial(text: str, limits: Limits) -> Trial:
@@ -40,7 +57,8 @@ def tracked_trial(text: str, limits: Limits) -> Trial:
     if not (name and equals and file):
         raise InputError(f"--trial {text}: write it as STROKE=TRACK.csv")
     stroke, table = Stroke.load_within(name, limits), read_table(Path(file).expanduser())
-    time = _numbers(table, table.column("t", "time"), SECONDS)
+    clock = table.column("t", "time")
+    time = table.numbers(clock, required=True) * table.factor(clock, SECONDS, "s")
     if not (rising := np.diff(time) > 0).all():
         line = table.lines[rising.argmin() + 1]
         raise InputError(f"{file}, line {line}: the time does not rise; keep one trial in a file")
@@ -51,9 +69,11 @@ def tracked_trial(text: str, limits: Limits) -> Trial:
             f"{stroke.period:g} s from t = 0; name any other unit in its heading, as 't (ms)'"
         )
     marks = np.arange(count + 1) * stroke.period
-    columns = [_numbers(table, table.column(axis), METRES) for axis in "xz"]
+    axes = map(table.column, "xz")
+    columns = [table.numbers(axis) * table.factor(axis, METRES, "m") for axis in axes]
     if tilt := table.find("pitch") or table.find("nose_up"):
-        columns.append(_numbers(table, tilt, RADIANS) * (1 if tilt.name == "pitch" else -1))
+        sign = 1 if tilt.name == "pitch" else -1
+        columns.append(sign * table.numbers(tilt) * table.factor(tilt, RADIANS, "rad"))
         if np.nanmax(np.abs(columns[-1]), initial=0) > np.pi:
             raise InputError(f"{file}: {tilt.name} looks like degrees; head it '{tilt.name} (deg)'")
     sampled = np.full((len(marks), 3), np.nan)
@@ -63,15 +83,6 @@ def tracked_trial(text: str, limits: Limits) -> Trial:
     if np.abs(cycles[:, :2]).max() > FASTEST:
         raise InputError(f"{file} moves at over {FASTEST:g} m/s; name its unit, as 'x (mm)'")
     return Trial(Path(name).stem, stroke, cycles)
-
-
-def _numbers(table: Table, column: Column, units: dict[str, float]) -> Floats:
-    """In SI units, which are assumed if the heading names none."""
-    if column.unit and column.unit not in units:
-        raise InputError(
-            f"{table.path}: {column.name} is in {column.unit}; use one of {', '.join(units)}"
-        )
-    return table.numbers(column, required=units is SECONDS) * units.get(column.unit, 1.0)
 
 
 def _at(marks: Floats, time: Floats, values: Floats, place: str) -> Floats:

@@ -38,11 +38,11 @@ def calibrate(
 ) -> dict[str, Any]:
     """Fit all the trials; and, if they are of several strokes, all but each stroke in turn."""
     # By their knots, so that one stroke under two names is never on both sides of a fold.
-    names_by_knots = {repr(trial.stroke.joints): trial.name for trial in trials}
+    names_by_knots = {trial.knots: trial.name for trial in trials}
     jobs = {"all": partial(_fold, robot, trials, trials, names, seed, ours)}
     for index, knots in enumerate(names_by_knots if len(names_by_knots) > 1 else ()):
-        unseen = [trial for trial in trials if repr(trial.stroke.joints) == knots]
-        seen = [trial for trial in trials if repr(trial.stroke.joints) != knots]
+        unseen = [trial for trial in trials if trial.knots == knots]
+        seen = [trial for trial in trials if trial.knots != knots]
         jobs[str(index)] = partial(_fold, robot, seen, unseen, names, seed, ours)
     results: dict[str, Any] = {}
     for key, result in workers.finish(jobs):
@@ -59,6 +59,33 @@ def calibrate(
         "held_out": rms(np.vstack([errors[key] for key in folds])) if folds else None,
         "unfitted": rms(predict([robot], trials)[0] - np.vstack([t.cycles for t in trials])),
     }
+
+
+def describe(result: dict[str, Any], stroke: str) -> str:
+    """The result of `calibrate`, for people."""
+
+    def error(figures: dict[str, Any]) -> str:
+        pitch = "" if figures["pitch_deg"] is None else f" and {figures['pitch_deg']:.1f}°"
+        return f"{figures['velocity_m_s']:.4f} m/s{pitch}"
+
+    lines = ["RMS errors of each cycle's velocity and pitch:"]
+    for fold in (*result["folds"], result["fit"]):
+        title = f"Predicting {fold['held_out']}" if "held_out" in fold else "Fitted on all"
+        values = (
+            f"{name} {value:g}" + " (on its bound)" * (name in fold["on_bounds"])
+            for name, value in fold["parameters"].items()
+        )
+        lines += [
+            f"{title}: {error(fold)}",
+            f"  {', '.join(values)}",
+            f"  {stroke} goes {fold['gain']:.2f}× as far as characteristic, and ends "
+            f"{fold['up_m']:+.2f} m up, with the nose at {fold['nose_up_deg']:+.0f}°",
+        ]
+    if result["held_out"]:
+        lines.append(f"All predictions: {error(result['held_out'])}")
+    lines.append(f"Before this fit: {error(result['unfitted'])}")
+    lines += [f"By {label}: {value:.4f} m/s" for label, value in result["baselines"].items()]
+    return "\n".join(lines)
 
 
 def _fold(

@@ -18,8 +18,9 @@ from seamour_gait.sim.dynamics import POSTURE
 from seamour_gait.sim.layout import RATES, STATE
 from seamour_gait.strokes import Beats
 
-STEP = 0.03  # s; bench/gait.py measures its error
-MOST_STEPS = 20_000  # in a cycle
+STEP = 0.03  # s; bench/parts/gait.py measures its error
+SHORTEST_STEP = 0.001  # s that a robot may need, which bounds the time and memory of a swim
+STEPS_AT_ONCE = 64_000  # of all the swims of a batch, which is about 10 MB of trace
 TIP_SPEED = 1.5  # m/s through the water, across its face, at most
 # The step times a hinge's natural frequency, and times its rate of decay. Runge-Kutta is stable to
 # 2.8 in both.
@@ -104,10 +105,19 @@ def steps_in(period: float, models: Coefficients, longest: float = STEP) -> int:
     span, face = models["plates"][:, PLATES.index(TIPS[0]), :2].T
     damping = damping + 2 * face * TIP_SPEED * span**2 / 3  # the slope of its drag's moment
     needed = np.sqrt(stiffness / inertia) / SPRING_MARGIN, damping / inertia / DAMPING_MARGIN
-    step = min(longest, 1 / float(np.max(needed)))
-    if period / step > MOST_STEPS:
-        raise InputError("the flippers' tips are too light for their hinges and drag to simulate")
-    return math.ceil(period / step - 1e-6)
+    step = 1 / float(np.max(needed))
+    if step < SHORTEST_STEP:
+        raise InputError(
+            f"this robot needs steps of {1000 * step:.2g} ms, and the limit is "
+            f"{1000 * SHORTEST_STEP:g}; in its file, give fore_tip more mass, or lower "
+            "physics.hinge_stiffness, hinge_damping or flipper_drag"
+        )
+    return math.ceil(period / min(longest, step) - 1e-6)
+
+
+def swims_at_once(steps: int) -> int:
+    """The size of a batch whose trace is small, in whole blocks of the kernel."""
+    return max(STEPS_AT_ONCE // (steps * WIDTH), 1) * WIDTH
 
 
 def sinking(models: Coefficients, speeds: Floats) -> Floats:

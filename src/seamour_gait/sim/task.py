@@ -16,15 +16,12 @@ from seamour_gait.reward import Rewarding, reward
 from seamour_gait.robot import Robot
 from seamour_gait.sim.coefficients import coefficients
 from seamour_gait.sim.layout import RATES
-from seamour_gait.sim.swimmer import at_rest, half_steps, integrate, steps_in, swim
+from seamour_gait.sim.swimmer import at_rest, half_steps, integrate, steps_in, swim, swims_at_once
 from seamour_gait.strokes import PAPER_STROKES, Beats, Stroke
 
-PENALTY = (
-    5.0  # for each m beyond the limit of depth, rad beyond that of pitch, or doubling of torque
-)
+PENALTY = 5.0  # for each m of depth or rad of pitch beyond its limit, or doubling of torque
 LEEWAY = 0.95  # the penalty begins at this much of a limit, so that the best stroke is inside it
 FAILED = -100.0  # the score of a swim that the model could not follow
-SWIMS_AT_ONCE = 160  # whole blocks of the kernel, and about 10 MB of trace
 
 # The sign of each fault: trim, weight, and the left and right shoulders' pitch, yaw and roll. Each
 # row is also swum with all signs reversed, so that no fault favours one side.
@@ -85,7 +82,9 @@ class Task:
                 offsets.append(signs * np.radians(errors.servo_deg))
         self._models = np.concatenate([coefficients(each) for each in robots])
         self._offsets = np.array(offsets, np.float32)[..., None]
-        self._steps = steps_in(PERIOD, self._models)
+        steps = steps_in(PERIOD, self._models)
+        self._times, self._step = half_steps(PERIOD, steps), PERIOD / steps
+        self._steps = round(EPISODE / self._step)
         self.swims = len(robots)
         """Episodes that each stroke costs."""
         self.paper_torque = max(
@@ -108,8 +107,8 @@ class Task:
 
     def score(self, actions: Floats) -> Scores:
         """Of [strokes, actions]. The number of threads changes nothing but the time."""
-        size = min(-(-len(actions) // self._threads), SWIMS_AT_ONCE // self.swims)
-        parts = [self.space.beats(actions[i : i + size]) for i in range(0, len(actions), size)]
+        size = min(-(-len(actions) // self._threads), swims_at_once(self._steps) // self.swims)
+        parts = (self.space.beats(actions[i : i + size]) for i in range(0, len(actions), size))
         with ThreadPoolExecutor(self._threads) as pool:
             scores = list((pool.map if self._threads > 1 else map)(self.score_beats, parts))
         return Scores(
@@ -119,23 +118,18 @@ class Task:
 
     def score_beats(self, beats: Beats) -> Scores:
         """Of any strokes whose period is the action space's."""
-        angles, rates = (
-            each.astype(np.float32) for each in beats.at(half_steps(PERIOD, self._steps))
-        )
-        strokes, step = len(angles), PERIOD / self._steps
+        angles, rates = (each.astype(np.float32) for each in beats.at(self._times))
+        strokes = len(angles)
         swims = integrate(
             np.tile(self._models, strokes),
             (angles[:, None] + self._offsets).reshape(-1, *angles.shape[1:]),
             np.repeat(rates, self.swims, axis=0),
-            step,
-            round(EPISODE / step),
+            self._step,
+            self._steps,
             at_rest(),
         )
-        weights, final, faultless = (
-            self.settings.reward,
-            swims.pose(-1),
-            slice(None, None, self.swims),
-        )
+        weights, final = self.settings.reward, swims.pose(-1)
+        faultless = slice(None, None, self.swims)
         rewards = reward(final, EPISODE, swims.energy() if weights.energy else 0, weights)
         score = rewards.reshape(strokes, -1).mean(axis=1)
         if limits := self.settings.limits:

@@ -11,7 +11,7 @@ from seamour_gait.joints import JOINTS
 from seamour_gait.servo_calibration import ServoCalibration
 from seamour_gait.settings import calibration_of
 from tank_trials.runs import Run
-from trials import in_process, scenario
+from trials import in_process, neuromast_here, scenario
 
 TRUE = ServoCalibration.load("modelled").servos
 FIRST = ("--robot", "seamour1", "--speed", 390, "--oscillator", 26.1)
@@ -62,6 +62,13 @@ def test_a_faulty_table_is_named_and_nothing_is_kept(tmp_path, joints, extra, me
     with pytest.raises(InputError, match=message):
         in_process("calibrate", "servos", ends(tmp_path / "ends.csv", joints, extra=extra), *FIRST)
     assert not (tmp_path / "calibrations").exists()
+
+
+@pytest.mark.parametrize("address", ["0", "0x20", "0x80", "forty"])
+def test_jogging_never_writes_to_another_devices_address(address):
+    refusal = neuromast_here("calibrate", "jog", 3, "--address", address)
+    assert refusal.returncode == 2
+    assert "a PCA9685 is at 0x40 to 0x7f" in refusal.stderr
 
 
 def test_jogging_creeps_and_always_ends_with_the_outputs_off():

@@ -4,9 +4,10 @@ import pytest
 from neuromast_core.errors import InputError
 from seamour_gait.learn import posterior
 from seamour_gait.learn.calibration import DEFAULT_FIT, fit, predict
-from seamour_gait.learn.trials import Trial, paper_trials, tracked_trial
+from seamour_gait.learn.trials import Trial, paper_trials, tracked_trial, tracked_trials
 from seamour_gait.learn.validation import paper_baselines, rms
 from seamour_gait.robot import Robot
+from seamour_gait.sim import swimmer
 from seamour_gait.sim.summary import summarise
 from seamour_gait.strokes import Stroke
 from trials import in_process
@@ -44,6 +45,27 @@ def test_a_swim_can_begin_by_sinking():
     assert predict(robots, [still])[:, 0, 1] == pytest.approx([0, -0.05], abs=1e-3)
 
 
+def test_neither_repeated_strokes_nor_the_size_of_a_batch_change_a_prediction(monkeypatch):
+    robots = [UNFITTED.with_physics(hinge_stiffness=1 + n) for n in range(20)]
+    c = Stroke.load("c")
+    reordered = c.model_copy(update={"joints": dict(reversed(c.joints.items()))})
+    trials = [Trial("c", c, [0]), Trial("a", Stroke.load("a"), [0]), Trial("", reordered, [0, 0])]
+    assert trials[0].knots == trials[2].knots != trials[1].knots
+    singly = np.hstack([predict(robots, [trial]) for trial in trials])
+    monkeypatch.setattr(swimmer, "STEPS_AT_ONCE", 1)
+    np.testing.assert_array_equal(predict(robots, trials), singly)
+
+
+def test_too_many_trials_or_strokes_are_refused(tmp_path, monkeypatch):
+    with pytest.raises(InputError, match="501 trials are more than the limit"):
+        tracked_trials(["c=unread.csv"] * 501, UNFITTED.limits)
+    (path := tmp_path / "track.csv").write_text("t,x,z\n0,0,0\n3,0.3,0\n")
+    monkeypatch.setattr("seamour_gait.learn.trials.MOST_STROKES", 1)
+    assert len(tracked_trials([f"c={path}"] * 2, UNFITTED.limits)) == 2
+    with pytest.raises(InputError, match="2 different strokes"):
+        tracked_trials([f"c={path}", f"a={path}"], UNFITTED.limits)
+
+
 def test_a_fit_to_tracks_finds_the_robot_that_made_them(tmp_path, monkeypatch):
     monkeypatch.setattr(posterior, "SAMPLES", 40)
     monkeypatch.setattr(posterior, "ROUNDS", 3)
@@ -77,7 +99,7 @@ def test_a_parameter_that_presses_on_its_bound_is_named(monkeypatch):
         ("t,x,z\n0,0,0\n2,0.1,0\n", "must hold 1 to 20 cycles"),
         ("t,x,z\n0,0,0\n3,0.3,0\n3,0.4,0\n", "line 4: the time does not rise"),
         ("t,x,z\n0,0,0\n3,400,0\n", "name its unit"),
-        ("t,x (px),z\n0,0,0\n3,4,0\n", "x is in px"),
+        ("t,x (px),z\n0,0,0\n3,4,0\n", "column x: unknown unit 'px'"),
         ("t,x,z,pitch\n0,0,0,0\n3,0.4,0,20\n", "pitch looks like degrees"),
         ("t,x,z\n0,0,0\n3,,0\n6,1,0\n", "x is missing around 3 s"),
         ("t,x,y\n0,0,0\n3,1,0\n", "unknown column 'z'"),

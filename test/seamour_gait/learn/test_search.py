@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from seamour_gait.learn.history import History
 from seamour_gait.learn.search import search_once
 from seamour_gait.robot import Robot
 from seamour_gait.sim.summary import summarise
@@ -53,12 +52,13 @@ def test_the_environment_is_gymnasiums_and_swims_as_the_batch_does():
 
 def test_sac_learns_and_gives_the_best_of_its_last_tenth(monkeypatch):
     pytest.importorskip("stable_baselines3")
-    from seamour_gait.learn import search, soft_actor_critic
+    from seamour_gait.learn import soft_actor_critic
 
-    kept = []
-    monkeypatch.setattr(search, "History", lambda *given: kept.append(History(*given)) or kept[0])
+    batches, score = [], Task.score
+    monkeypatch.setattr(Task, "score", lambda *given: batches.append(score(*given)) or batches[-1])
     monkeypatch.setitem(soft_actor_critic.HYPERPARAMETERS, "learning_starts", 150)
-    result, scores = search_once("sac", ROBOT, PAPER, 300, seed=0), kept[0].scores
-    assert len(scores) == 300
+    result = search_once("sac", ROBOT, PAPER, 300, seed=0)
+    scores = np.concatenate([batch.score for batch in batches])[:300]
+    assert result["episodes"] == len(scores) == 300
     assert result["reward"] == max(scores[-30:])
     assert np.mean(scores[-50:]) > np.mean(scores[:150]) + 0.2

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from neuromast_core.errors import InputError
 from seamour_gait.joints import JOINTS, SKELETON
 from seamour_gait.kinematics import link_poses
 from seamour_gait.robot import Robot
@@ -222,3 +223,8 @@ def test_the_step_shortens_for_tips_that_are_light_or_heavily_damped(physics):
     model, beats = coefficients(ROBOT.with_physics(**physics)), Stroke.load("level").beats()
     usual, fine = (swim(model, beats, 3, **step).pose(-1)[0, :3] for step in ({}, {"step": 0.001}))
     assert np.linalg.norm(usual - fine) < 0.005 * np.linalg.norm(fine)
+
+
+def test_a_robot_that_needs_too_short_a_step_is_refused():
+    with pytest.raises(InputError, match=r"needs steps of 0\.\d+ ms, and the limit is 1"):
+        swim(coefficients(ROBOT.with_physics(density=0, hinge_damping=5)), flailing().beats())
