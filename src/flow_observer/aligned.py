@@ -30,9 +30,10 @@ class AlignedFeatures:
         return CURRENT + PER_BIN * (len(self.edges) - 1)
 
     def __call__(self, history: History) -> Floats:
-        features: Floats = _aligned(
+        features = np.zeros((len(history.count), self.size), np.float32)
+        _aligned(
             history.flow, history.yaw_rate, history.facing, history.count, history.newest,
-            self.edges,
+            self.edges, features,
         )  # fmt: skip
         return features
 
@@ -42,9 +43,14 @@ ALIGNED = AlignedFeatures(np.array([1, 2, 3, 5, 8, 12, 17, 24, WINDOW]))
 
 @numba.njit(cache=True, error_model="numpy")  # type: ignore[untyped-decorator]
 def _aligned(
-    flows: Vectors, yaw_rates: Floats, facings: Vectors, count: Ints, newest: int, edges: Ints
-) -> Floats:
-    features = np.zeros((len(count), CURRENT + PER_BIN * (len(edges) - 1)), np.float32)
+    flows: Vectors,
+    yaw_rates: Floats,
+    facings: Vectors,
+    count: Ints,
+    newest: int,
+    edges: Ints,
+    features: Floats,
+) -> None:
     for b in range(len(count)):
         now, back = flows[b, newest], facings[b, newest].conjugate()
         row = features[b]
@@ -65,4 +71,3 @@ def _aligned(
             row[at + 2], row[at + 3] = facing.real, facing.imag
             row[at + 4], row[at + 5] = relative.real, relative.imag
             later = flow
-    return features

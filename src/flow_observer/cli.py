@@ -53,7 +53,8 @@ def evaluate(
     from flow_observer.sensing import load_sensing
     from flow_observer.sim import evaluation
     from flow_observer.sim.conditions import Condition, wake_of
-    from flow_observer.sim.recorded_wake import REGION, FieldUnits, RecordedWake
+    from flow_observer.sim.recorded_wake import FieldUnits, RecordedWake
+    from flow_observer.sim.water import REGION
 
     pilots = {name: (load_sensing(name, models), controller_for(name, models)) for name in names}
     if field:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from flow_observer.swimmer import JITTER, PROBES, STEP, Observation, Vectors, rows_of
+from flow_observer.swimmer import JITTER, PROBES, STEP, Observation, Vectors, keep_rows
 from neuromast_core.arrays import Flags, Floats
 
 # The gains of an alpha–beta filter, which carries late flow forward to the present.
@@ -68,9 +68,7 @@ class Compensator:
         return Observation(centre, goal, time_left, probed.yaw_rate), lateral
 
     def keep(self, rows: Flags) -> None:
-        """Drop the other swimmers."""
-        for index in range(len(self._probed)):
-            self._probed[index] = rows_of(self._probed[index], rows)
+        keep_rows(self, rows)
         if self._filter:
             self._filter = self._filter[0][rows], self._filter[1][rows]
 

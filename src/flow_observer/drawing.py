@@ -11,8 +11,9 @@ from scipy.spatial.transform import Rotation
 from flow_observer.preparation import field_of
 from flow_observer.settings import scale_of
 from flow_observer.sim.missions import draw_missions
-from flow_observer.sim.recorded_wake import REGION, Box, RecordedWake
+from flow_observer.sim.recorded_wake import RecordedWake
 from flow_observer.sim.settings import PlantSettings
+from flow_observer.sim.water import REGION, Box
 from flow_observer.swimmer import ARM, ARRIVAL, TIME_LIMIT
 from neuromast_core.errors import InputError
 from neuromast_core.seeds import stream

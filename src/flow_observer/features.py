@@ -26,9 +26,10 @@ class MatchedFeatures:
     size: ClassVar[int] = WINDOW * PER_SAMPLE
 
     def __call__(self, history: History) -> Floats:
-        features: Floats = _matched(
+        features = np.empty((len(history.count), self.size), np.float32)
+        _matched(
             history.flow, history.goal, history.time_left, history.yaw_rate, history.facing,
-            history.count, history.newest, self.past_flow, self.past_goal_and_yaw,
+            history.count, history.newest, self.past_flow, self.past_goal_and_yaw, features,
         )  # fmt: skip
         return features
 
@@ -52,8 +53,8 @@ def _matched(
     newest: int,
     past_flow: bool,
     past_goal_and_yaw: bool,
-) -> Floats:
-    features = np.empty((len(count), WINDOW * PER_SAMPLE), np.float32)
+    features: Floats,
+) -> None:
     for b in range(len(count)):
         for lag in range(WINDOW):
             available = lag < count[b]
@@ -68,4 +69,3 @@ def _matched(
             )  # fmt: skip
             for index in range(PER_SAMPLE):
                 features[b, lag * PER_SAMPLE + index] = row[index]
-    return features

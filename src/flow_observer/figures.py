@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
-from flow_observer.sim.recorded_wake import Box
+from flow_observer.sim.water import Box
 from flow_observer.swimmer import Vectors
 from neuromast_core.arrays import Floats
 

@@ -5,7 +5,7 @@ from enum import IntEnum
 import numba
 import numpy as np
 
-from flow_observer.swimmer import JITTER, STEP, Observation, Vectors
+from flow_observer.swimmer import JITTER, STEP, Observation, Vectors, keep_rows
 from neuromast_core.arrays import Flags, Floats, Ints
 
 WINDOW = 32  # samples, as in the paper
@@ -48,10 +48,7 @@ class History:
         )  # fmt: skip
 
     def keep(self, rows: Flags) -> None:
-        """Drop the other swimmers."""
-        for name, state in vars(self).items():
-            if isinstance(state, np.ndarray):
-                setattr(self, name, state[rows])
+        keep_rows(self, rows)
 
     def _timing_fault(self, time: float) -> int:
         previous, self._time = self._time, time

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-MissionsOption = Annotated[int, typer.Option(min=1, max=1_000_000, help="For each score.")]
+MissionsOption = Annotated[int, typer.Option(min=1, max=100_000, help="For each score.")]
 ModelsOption = Annotated[
     Path | None, typer.Option(help="A folder from `wake train`, in place of the shipped networks.")
 ]

@@ -8,7 +8,7 @@ from flow_observer.controller import controller_for
 from flow_observer.sensing import load_sensing
 from flow_observer.settings import QUICKEST_PERIOD, Scale, observer_of, scale_of
 from flow_observer.sim.conditions import Condition
-from flow_observer.sim.recorded_wake import Coverage, FieldUnits
+from flow_observer.sim.recorded_wake import Coverage, FieldUnits, check_size
 from flow_observer.sim.settings import PlantSettings
 from flow_observer.swimmer import MAX_YAW_RATE, STEP
 from neuromast_core.errors import InputError
@@ -27,6 +27,7 @@ def field_of(plant: PlantSettings, advance: Advance = unseen) -> tuple[Path, Fie
 
 
 def prepare(scenario: Scenario) -> Scenario:
+    fields: dict[tuple[Path, FieldUnits], Coverage] = {}
     for name, robot in scenario.robots.items():
         if robot.system != "wake_swimmer":
             continue
@@ -42,7 +43,13 @@ def prepare(scenario: Scenario) -> Scenario:
         if isinstance(guard := robot.nodes["guard"], TwistGuardSettings):
             scenario = scenario.with_parameters(name, "guard", _guard_for(scale, guard))
         if robot.backend == "sim" and isinstance(scale, PlantSettings):
-            scenario = scenario.with_parameters(name, "plant", _with_field_checked(scale))
+            with progress("solving the wake") as advance:
+                path, units = field = field_of(scale, advance)
+            with FieldFile(path) as file:
+                fields[field] = Coverage(file, units)
+            size = sum(used.size for used in fields.values())
+            check_size(size, f"the fields up to robots.{name}", "let swimmers share a field")
+            scenario = scenario.with_parameters(name, "plant", _plant_for(scale, fields[field]))
     return scenario
 
 
@@ -56,11 +63,7 @@ def _guard_for(scale: Scale, guard: TwistGuardSettings) -> TwistGuardSettings:
     return guard.model_copy(update=fitting | guard.model_dump(exclude_unset=True))
 
 
-def _with_field_checked(plant: PlantSettings) -> PlantSettings:
-    with progress("solving the wake") as advance:
-        path, units = field_of(plant, advance)
-    with FieldFile(path) as file:
-        region = tuple(Coverage(file, units).region)
+def _plant_for(plant: PlantSettings, used: Coverage) -> PlantSettings:
     watchdog = {"watchdog": max(plant.watchdog, PATIENCE * plant.period)}
     given = plant.model_dump(include={"watchdog"}, exclude_unset=True)
-    return plant.model_copy(update={"region": region} | watchdog | given)
+    return plant.model_copy(update={"region": tuple(used.region)} | watchdog | given)

@@ -9,8 +9,8 @@ import numpy as np
 from flow_observer import figures
 from flow_observer.settings import observer_of, scale_of
 from flow_observer.sim.plant import Outcome, judge
-from flow_observer.sim.recorded_wake import REGION, Box
 from flow_observer.sim.settings import PlantSettings
+from flow_observer.sim.water import REGION, Box
 from flow_observer.swimmer import ARRIVAL, Vectors
 from neuromast_core.arrays import Floats
 from tank_trials.analysis.findings import TRUTH, Analysis, Findings, Recording, Series, Table

@@ -25,9 +25,10 @@ class Ridge:
 
     def __call__(self, history: History) -> Vectors:
         """What to add to the centre flow for the left and right, [batch, 2]."""
-        slope = _lateral_slope(
+        slope = np.zeros(len(history.count), complex)
+        _lateral_slope(
             history.flow, history.goal, history.facing, history.count, history.newest,
-            self.with_time, self.penalty,
+            self.with_time, self.penalty, slope,
         )  # fmt: skip
         return left_and_right(np.zeros_like(slope), 2 * ARM * slope)
 
@@ -48,8 +49,8 @@ def _lateral_slope(
     newest: int,
     with_time: bool,
     penalty: float,
-) -> Vectors:
-    slope = np.zeros(len(count), np.complex128)
+    slope: Vectors,
+) -> None:
     for b in range(len(count)):
         xx = yy = tt = penalty
         xy = xt = yt = 0.0
@@ -71,4 +72,3 @@ def _lateral_slope(
         determinant = xy * by_x + yy * by_y + yt * by_t
         if count[b] >= FEWEST_SAMPLES and determinant > ILL_CONDITIONED * xx * yy * tt:
             slope[b] = (by_x * along_x + by_y * along_y + by_t * along_t) / determinant
-    return slope

@@ -25,11 +25,6 @@ class Estimate(NamedTuple):
     status: Ints
     """The `Status` of each history."""
 
-    @property
-    def available(self) -> Flags:
-        available: Flags = self.status == Status.READY
-        return available
-
 
 class Sensing(Protocol):
     def start(self, batch: int) -> None:

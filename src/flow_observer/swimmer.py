@@ -4,6 +4,7 @@ Lengths are in body diameters D and speeds in the stream's U. A vector in the pl
 number: x + iy over the ground, and forward + i·left in the body frame.
 """
 
+from collections import deque
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -41,6 +42,15 @@ class Observation(NamedTuple):
 def rows_of(batch: Batch, rows: Flags | slice) -> Batch:
     """Of a named tuple of arrays."""
     return batch._make(column[rows] for column in batch)
+
+
+def keep_rows(holder: object, rows: Flags) -> None:
+    """Drop the other swimmers from each of its arrays, and from each of its queues of batches."""
+    for name, state in vars(holder).items():
+        if isinstance(state, np.ndarray):
+            setattr(holder, name, state[rows])
+        elif isinstance(state, deque):
+            setattr(holder, name, deque((rows_of(batch, rows) for batch in state), state.maxlen))
 
 
 def components(vectors: Vectors) -> Floats:

@@ -8,7 +8,8 @@ from flow_observer.controller import Controller
 from flow_observer.sensing import load_sensing
 from flow_observer.sim.evaluation import swim
 from flow_observer.sim.missions import draw_missions
-from flow_observer.sim.recorded_wake import REGION, RecordedWake
+from flow_observer.sim.recorded_wake import RecordedWake
+from flow_observer.sim.water import REGION
 
 
 def street_flow(points, time):

@@ -16,18 +16,8 @@ def test_a_small_field_in_si_is_swum_and_its_region_told(write_street, tmp_path)
     field = write_street(tmp_path / "piv.nc", diameter=0.05, stream=0.2, body=1 + 0j, end=11)
     scale = "--diameter", 0.05, "--stream", 0.2, "--body", 1, 0
     odometry = "--odometry-noise", 0.02, "--odometry-delay", 1
-    result = in_process(
-        "wake",
-        "evaluate",
-        "--field",
-        field,
-        *scale,
-        *odometry,
-        "--missions",
-        8,
-        "--sensing",
-        "best",
-    )
+    few = "--missions", 8, "--sensing", "best"
+    result = in_process("wake", "evaluate", "--field", field, *scale, *odometry, *few)
     assert result["region"] == pytest.approx([-3.8, 10.85, -3.8, 3.8])
     assert result["sensing"]["best"]["success"] > 0.5
 

@@ -30,7 +30,7 @@ def settings(write_street, tmp_path_factory):
 @pytest.fixture(scope="module")
 def trial(settings, tmp_path_factory):
     out = tmp_path_factory.mktemp("wake") / "run"
-    return run_scenario(out, settings, name="wake", duration=30, seed=1)
+    return run_scenario(out, settings, name="wake", duration=30, seed=1, page=True)
 
 
 def recorded(trial, topic):
@@ -101,6 +101,13 @@ def test_a_replay_is_identical_although_it_delivers_the_odometry_early(trial, tm
 def test_a_scenario_that_cannot_work_is_refused_before_it_starts(settings, setting, message):
     with pytest.raises(InputError, match=message):
         scenario(settings, setting, name="wake")
+
+
+def test_the_memory_limit_is_on_all_the_different_fields_together(settings, monkeypatch):
+    monkeypatch.setattr("flow_observer.sim.recorded_wake.MAX_BYTES", 4_000_000)
+    assert len(scenario(settings, name="wake", robots=3).robots) == 3
+    with pytest.raises(InputError, match=r"the fields up to robots\.swimmer2 would take"):
+        scenario(settings, "swimmer2.plant.body=[0.31, 0.2]", name="wake", robots=3)
 
 
 def test_the_guards_limits_follow_the_scale_unless_they_are_given(settings):

@@ -14,7 +14,7 @@ from flow_observer.networks import Network
 from flow_observer.sensing import Features, Instant, Learned, Observer, Sensing
 from flow_observer.sim.evaluation import Moment, swim
 from flow_observer.sim.missions import draw_missions
-from flow_observer.sim.recorded_wake import Water
+from flow_observer.sim.water import Water
 from flow_observer.swimmer import Observation, Vectors, components
 from neuromast_core.arrays import Floats
 from neuromast_core.seeds import stream
@@ -75,6 +75,7 @@ def train_matched(
             states = states_of(swims, features)
             fits[name] = fit = fits.get(name) or Fit(states.features, seed)
             fit.improve(states.features, squared_error(states.corrections), round(share * updates))
+            del states  # the largest thing in training, and the next are about to be made
             advance((done := done + updates) / sum(UPDATES) / len(MATCHED))
         steering = [Observer(Learned(MATCHED[name], fit.network)) for name, fit in fits.items()]
     return {name: fit.network for name, fit in fits.items()}

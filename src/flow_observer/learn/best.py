@@ -19,15 +19,15 @@ from flow_observer.learn.fitting import USUAL_CORRECTION, Fit, Loss
 from flow_observer.learn.stretching import StretchedWakes
 from flow_observer.networks import Network
 from flow_observer.sensing import OUTPUTS, Instant, Learned, Observer, Sensing
-from flow_observer.sim.evaluation import OdometryErrors, swim
-from flow_observer.sim.recorded_wake import Water
+from flow_observer.sim.evaluation import USUAL_ODOMETRY, swim
+from flow_observer.sim.water import Water
 from flow_observer.swimmer import Observation, components
 from neuromast_core.seeds import stream
 from neuromast_core.terminal import Advance, unseen
 
 USUAL_TURN = 0.2  # rad, of the residual
 STEERING_WEIGHT = 2.0  # of the error that an estimate causes in that turn, beside its own
-ODOMETRY = (None, OdometryErrors(noise=0.02, delay=1))  # each has half of a round's missions
+ODOMETRY = (None, USUAL_ODOMETRY)  # each has half of a round's missions
 UPDATES = (2000, 2000, 8000)  # each costs a third of a matched readout's
 
 

@@ -41,7 +41,7 @@ def train(
     ] = ",".join(STAGES),
     models: ModelsOption = None,
     share: Annotated[
-        float, typer.Option(min=0.001, max=10, help="Of the usual amount of training.")
+        float, typer.Option(min=0.001, max=4, help="Of the usual amount of training.")
     ] = 1.0,
     coarse: CoarseOption = False,
     as_json: JsonOption = False,

@@ -9,13 +9,12 @@ from flow_observer.controller import Controller, controller_for
 from flow_observer.learn.interventions import Component, Perturbed, Replaced
 from flow_observer.sensing import Sensing, load_sensing
 from flow_observer.sim.conditions import Condition, wake_of
-from flow_observer.sim.evaluation import OdometryErrors, evaluate, looking_on, swim
+from flow_observer.sim.evaluation import USUAL_ODOMETRY, OdometryErrors, evaluate, looking_on, swim
 from flow_observer.sim.missions import draw_missions
 from flow_observer.sim.recorded_wake import RecordedWake
 from flow_observer.swimmer import mean_and_difference
 from neuromast_core.seeds import stream
 
-ODOMETRY = OdometryErrors(noise=0.02, delay=1)
 RECONSTRUCTED = ("centre", "spatial_ridge", "spacetime_ridge", "current", "history", "full", "best")
 SHARED_MISSIONS = 128  # at most, whose states are reconstructed
 
@@ -33,7 +32,7 @@ class Experiments:
         return self._arrivals(condition, load_sensing(name, self.models), name)
 
     def odometry(self, condition: Condition, name: str) -> list[bool]:
-        return self._arrivals(condition, load_sensing(name, self.models), name, ODOMETRY)
+        return self._arrivals(condition, load_sensing(name, self.models), name, USUAL_ODOMETRY)
 
     def replaced(self, condition: Condition, name: str, component: Component) -> list[bool]:
         return self._arrivals(condition, Replaced(load_sensing(name, self.models), component), name)

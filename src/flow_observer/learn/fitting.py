@@ -40,14 +40,15 @@ class Fit:
         self._model = torch.nn.Sequential(*layers[:-1])
 
     def improve(self, features: Floats, loss: Loss, updates: int) -> None:
-        inputs = torch.from_numpy((features - self._mean) / self._scale)
         optimiser = torch.optim.Adam(self._model.parameters(), fused=True)
         for update in range(updates):
             done = (update + 0.5) / updates
             optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(20 * done, 1 - done)
-            rows = torch.from_numpy(self._rng.integers(len(inputs), size=BATCH))
+            rows = self._rng.integers(len(features), size=BATCH)
+            inputs = torch.from_numpy((features[rows] - self._mean) / self._scale)
+            predicted = USUAL_CORRECTION * self._model(inputs)
             optimiser.zero_grad()
-            torch.autograd.backward(loss(USUAL_CORRECTION * self._model(inputs[rows]), rows))
+            torch.autograd.backward(loss(predicted, torch.from_numpy(rows)))
             optimiser.step()
 
     @property

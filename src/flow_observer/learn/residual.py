@@ -11,7 +11,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvObs, VecEnvStepR
 from flow_observer.controller import INPUTS
 from flow_observer.networks import Network
 from flow_observer.sim.environment import HIDDEN_STATE, WakeEnv
-from flow_observer.sim.recorded_wake import Water
+from flow_observer.sim.water import Water
 from neuromast_core.terminal import Advance, unseen
 from neuromast_core.vector_env import BatchedEnv
 

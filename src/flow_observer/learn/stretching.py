@@ -3,7 +3,7 @@
 import numpy as np
 
 from flow_observer.sim.missions import draw_missions
-from flow_observer.sim.recorded_wake import Water
+from flow_observer.sim.water import Water
 from flow_observer.swimmer import TIME_LIMIT, Vectors
 from neuromast_core.arrays import Floats, Ints
 

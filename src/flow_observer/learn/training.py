@@ -13,7 +13,7 @@ from flow_observer.learn.aggregation import train_matched
 from flow_observer.learn.best import train_best
 from flow_observer.learn.residual import train_residual
 from flow_observer.networks import Network, NetworkCard, model_path
-from flow_observer.sim.recorded_wake import Water
+from flow_observer.sim.water import Water
 from neuromast_core.model_files import Card
 from neuromast_core.terminal import Advance
 

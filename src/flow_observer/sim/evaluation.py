@@ -12,7 +12,7 @@ from flow_observer.sensing import Sensing
 from flow_observer.sim.instruments import Instruments
 from flow_observer.sim.missions import FAMILIES, Missions, draw_missions
 from flow_observer.sim.plant import Outcome, Plant, white_noise
-from flow_observer.sim.recorded_wake import Water
+from flow_observer.sim.water import Water
 from flow_observer.swimmer import PROBE_NOISE, PROBES, STEP, Observation, Vectors, rows_of
 from neuromast_core.arrays import Flags, Floats, Ints
 from neuromast_core.seeds import stream
@@ -27,6 +27,9 @@ class OdometryErrors(NamedTuple):
     """U, on each component of the velocity."""
     delay: int
     """Steps."""
+
+
+USUAL_ODOMETRY = OdometryErrors(noise=0.02, delay=1)
 
 
 class Moment(NamedTuple):

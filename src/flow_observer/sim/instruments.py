@@ -6,7 +6,7 @@ import numpy as np
 
 from flow_observer.compensation import Odometry, Probed
 from flow_observer.sim.plant import Plant
-from flow_observer.swimmer import PROBES, STEP, Vectors, rows_of
+from flow_observer.swimmer import PROBES, STEP, Vectors, keep_rows
 from neuromast_core.arrays import Flags
 
 
@@ -31,7 +31,4 @@ class Instruments:
         return Probed(plant.flow - own + probe_noise, plant.yaw_rate), self._under_way[0]
 
     def keep(self, rows: Flags) -> None:
-        """Drop the other swimmers."""
-        self._drift = self._drift[rows]
-        for index in range(len(self._under_way)):
-            self._under_way[index] = rows_of(self._under_way[index], rows)
+        keep_rows(self, rows)

@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 
 from flow_observer.sim.missions import Missions
-from flow_observer.sim.recorded_wake import KEEP_OUT, Box, Water
+from flow_observer.sim.water import KEEP_OUT, Box, Water
 from flow_observer.swimmer import (
     ARRIVAL,
     MAX_YAW_RATE,
@@ -15,6 +15,7 @@ from flow_observer.swimmer import (
     TIME_LIMIT,
     Observation,
     Vectors,
+    keep_rows,
 )
 from neuromast_core.arrays import Flags, Floats, Ints
 
@@ -62,10 +63,7 @@ class Plant:
         self.flow[rows] = self._felt(self.position[rows], self.facing[rows], self.time[rows])
 
     def keep(self, rows: Flags) -> None:
-        """Drop the other swimmers."""
-        for name, state in vars(self).items():
-            if isinstance(state, np.ndarray):
-                setattr(self, name, state[rows])
+        keep_rows(self, rows)
 
     def advance(self, yaw_rate: Floats, speed: float = SPEED, step: float = STEP) -> None:
         """By the midpoint rule."""

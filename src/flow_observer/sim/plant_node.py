@@ -12,8 +12,9 @@ from flow_observer.preparation import field_of
 from flow_observer.sim.instruments import Instruments
 from flow_observer.sim.missions import draw_missions
 from flow_observer.sim.plant import Outcome, Plant, white_noise
-from flow_observer.sim.recorded_wake import RecordedWake, Water
+from flow_observer.sim.recorded_wake import RecordedWake
 from flow_observer.sim.settings import PlantSettings
+from flow_observer.sim.water import Water
 from flow_observer.swimmer import PROBE_NOISE, PROBES, SPEED
 from neuromast.msg import ProbeFlow, WakeMission
 from neuromast_core.seeds import stream

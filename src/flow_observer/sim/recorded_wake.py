@@ -1,59 +1,20 @@
 """A stored field as the water of a mission: in memory, and in units of D and U."""
 
+import math
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
 from flow_fields.field_file import FieldFile
 from flow_fields.interpolation import add_samples
+from flow_observer.sim.water import KEEP_OUT, REGION, SMALLEST_REGION, Box
 from flow_observer.swimmer import ARM, TIME_LIMIT, Vectors
-from neuromast_core.arrays import Flags, Floats
+from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
 
-KEEP_OUT = 0.75  # D from the body's centre, just beyond the corners of a square
 LONGEST = 60.0  # D/U of a recording that are used, as in the paper
 MAX_BYTES = 2 * 2**30
-
-
-class Box(NamedTuple):
-    """D from the body, with the stream along +x."""
-
-    left: float
-    right: float
-    bottom: float
-    top: float
-
-    def holds(self, points: Vectors) -> Flags:
-        x, y = points.real, points.imag
-        return (self.left <= x) & (x <= self.right) & (self.bottom <= y) & (y <= self.top)
-
-    def grown(self, by: float) -> "Box":
-        return Box(self.left - by, self.right + by, self.bottom - by, self.top + by)
-
-    def within(self, other: "Box") -> "Box":
-        left, _, bottom, _ = np.maximum(self, other).tolist()
-        _, right, _, top = np.minimum(self, other).tolist()
-        return Box(left, right, bottom, top)
-
-    def __str__(self) -> str:
-        return f"x {self.left:.3g} to {self.right:.3g} D, y {self.bottom:.3g} to {self.top:.3g} D"
-
-
-REGION = Box(-3.8, 11.8, -3.8, 3.8)
-"""The paper's. A swimmer that leaves it has failed."""
-SMALLEST_REGION = Box(0.0, 10.0, -3.6, 3.6)
-"""Every start and target, and the water between them and the body."""
-
-
-class Water(Protocol):
-    region: Box
-    duration: float
-    """D/U."""
-
-    def flow(self, points: Vectors, time: Floats) -> Vectors:
-        """The velocity at `points` [batch, n], each row at its own `time` [batch]."""
-        ...
 
 
 class FieldUnits(NamedTuple):
@@ -96,11 +57,17 @@ class Coverage:
         self.columns, self.rows = _span(x, *felt[:2]), _span(y, *felt[2:])
         self.x, self.y, self.time = x[self.columns], y[self.rows], time[_span(time, 0, LONGEST)]
         self.shape = (len(self.time), len(self.y), len(self.x), 3)
-        if (size := 4 * int(np.prod(self.shape))) > MAX_BYTES:
-            raise InputError(
-                f"{file.path} would take {size / 2**30:.1f} GB of memory, and the limit is "
-                f"{MAX_BYTES // 2**30}; 10 vectors a diameter, every 0.05 D/U, are enough"
-            )
+        self.size = 4 * math.prod(self.shape)
+        """Bytes of memory."""
+        check_size(self.size, file.path, "10 vectors a diameter, every 0.05 D/U, are enough")
+
+
+def check_size(size: int, what: object, remedy: str) -> None:
+    if size > MAX_BYTES:
+        raise InputError(
+            f"{what} would take {size / 2**30:.1f} GB of memory, and the limit is "
+            f"{MAX_BYTES / 2**30:g}; {remedy}"
+        )
 
 
 class RecordedWake:
@@ -109,12 +76,11 @@ class RecordedWake:
     def __init__(self, path: Path, si: FieldUnits | None = None) -> None:
         with FieldFile(path) as file:
             used = Coverage(file, si)
-            self._frames = np.zeros(used.shape, np.float32)
+            self._frames = np.empty(used.shape, np.float32)
             for index, frame in enumerate(self._frames):
-                frame[..., :2] = file.frame(index)[used.rows, used.columns, :2]
+                np.divide(file.frame(index)[used.rows, used.columns], used.units.stream, out=frame)
             if file.attributes["masked_vectors"]:
                 self._fill_body(path, used.x + 1j * used.y[:, None])
-        self._frames /= used.units.stream
         self.region, self.duration = used.region, float(used.time[-1])
         self._time, self._numbers = used.time, np.arange(len(used.time), dtype=float)
         self._low, self._high = np.array([[used.x[0], used.y[0]], [used.x[-1], used.y[-1]]])

@@ -3,7 +3,7 @@ import pytest
 
 from flow_observer.sim.missions import FAMILIES, Missions, draw_missions
 from flow_observer.sim.plant import Outcome, Plant, judge
-from flow_observer.sim.recorded_wake import REGION, SMALLEST_REGION
+from flow_observer.sim.water import REGION, SMALLEST_REGION
 from flow_observer.swimmer import ARM, MAX_YAW_RATE, SPEED, STEP, TIME_LIMIT
 
 

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from flow_observer.sim.recorded_wake import REGION, FieldUnits, RecordedWake
+from flow_observer.sim.recorded_wake import FieldUnits, RecordedWake
+from flow_observer.sim.water import REGION
 from neuromast_core.errors import InputError
 
 RNG = np.random.default_rng(0)
