@@ -13,7 +13,7 @@ from flow_fields.lattice.jet import Jet
 from flow_fields.lattice.limits import check_memory
 from flow_fields.lattice.wake import Wake
 from neuromast_core.errors import InputError
-from trials import neuromast
+from trials import neuromast_here
 
 
 def run(arguments):
@@ -41,7 +41,7 @@ def test_a_wake_is_stored_in_units_of_the_body_and_the_stream(tmp_path):
 
 @pytest.mark.parametrize("flow", ["--shape triangle --re 400", "--shape square --re 10000 --les"])
 def test_the_hardest_settings_shed_vortices_and_leave_the_oncoming_stream_smooth(flow):
-    result = json.loads(run(f"wake {flow} --lattice 256x128 --duration 30 --json"))
+    result = json.loads(run(f"wake {flow} --lattice 256x128 --duration 30 --downstream 1 --json"))
     assert 0.08 < result["strouhal"] < 0.3
     assert 1 < result["drag"] < 3
     with xarray.open_dataset(result["field"]) as field:
@@ -50,7 +50,7 @@ def test_the_hardest_settings_shed_vortices_and_leave_the_oncoming_stream_smooth
 
 def test_a_jet_rises_through_the_middle_of_a_closed_tank(tmp_path):
     out = tmp_path / "jet.nc"
-    result = json.loads(run(f"jet --lattice 48x54x54 --duration 3 --out {out} --json"))
+    result = json.loads(run(f"jet --lattice 48x54x54 --steps 2400 --threads 1 --out {out} --json"))
     assert result["mlups"] > 0
     assert 0.2 < result["centre_speed"] < 1
     with xarray.open_dataset(out) as field:
@@ -60,6 +60,11 @@ def test_a_jet_rises_through_the_middle_of_a_closed_tank(tmp_path):
         momentum = w.clip(min=0) ** 2
         assert np.hypot(*(axis.weighted(momentum).mean() for axis in (w.x, w.y))) < 0.1
         assert abs(w.sum()) < 0.05 * abs(w).sum()  # as much water sinks as rises
+
+
+def test_a_jet_is_recorded_once_it_has_run_for_200_diameters():
+    result = json.loads(run("jet --lattice 24x24x24 --speed 5 --duration 0.1 --json"))
+    assert (result["warm_up"], result["settled"], result["frames"]) == (4, True, 3)
 
 
 @pytest.mark.parametrize(
@@ -114,7 +119,7 @@ def test_a_lattice_must_fit_the_memory_that_this_process_is_allowed(monkeypatch)
 
 
 def test_a_refusal_is_one_line_and_exit_2():
-    done = neuromast("flow", "wake", "--re", 8000)
+    done = neuromast_here("flow", "wake", "--re", 8000)
     assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1)
 
 

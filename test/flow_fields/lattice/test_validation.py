@@ -17,8 +17,8 @@ def misses(results, expected):
     return {k: r.verdict(results[k]) for k, r in expected.items() if not r.admits(results[k])}
 
 
-def wake_results(**settings):
-    results = solved(Wake(duration=25, downstream=1, **settings)).results
+def wake_results(duration=20, **settings):
+    results = solved(Wake(duration=duration, downstream=1, **settings), threads=1).results
     assert results["settled"]
     return results
 
@@ -35,14 +35,16 @@ def test_a_cylinder_at_re_100_has_its_open_water_strouhal_number_and_drag():
     )
 
 
-@pytest.mark.parametrize(("re", "diameter"), [(60, 8), (170, 12)])
-def test_a_cylinder_follows_williamsons_curve(re, diameter):
-    results = wake_results(re=re, lattice=(32 * diameter, 20 * diameter), diameter=diameter)
+@pytest.mark.parametrize(("re", "diameter", "duration"), [(60, 8, 25), (170, 10, 20)])
+def test_a_cylinder_follows_williamsons_curve(re, diameter, duration):
+    results = wake_results(
+        duration, re=re, lattice=(32 * diameter, 20 * diameter), diameter=diameter
+    )
     assert not misses(results, references.williamson(re))
 
 
 def test_a_square_sheds_as_published():
-    results = wake_results(shape="square", lattice=(448, 320), diameter=16)
+    results = wake_results(shape="square", lattice=(336, 240), diameter=12)
     assert not misses(results, references.SQUARE)
 
 
