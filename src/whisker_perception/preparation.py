@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from flow_fields.field_file import FieldFile
 from neuromast_core.errors import InputError
 from neuromast_core.parameters import Parameters
 from neuromast_core.terminal import progress
@@ -14,13 +13,15 @@ from whisker_perception.sim.settings import PlantSettings
 
 def prepare(scenario: Scenario) -> Scenario:
     """Paths become absolute, so that the run's scenario holds from any folder."""
-    for name, robot in scenario.robots.items():
-        for role in robot.roles:
-            try:
-                checked = _checked(robot.nodes[role.name])
-            except InputError as error:
-                raise InputError(f"{name}.{role.name}: {error}") from None
-            scenario = scenario.with_parameters(name, role.name, checked)
+    # Solving takes long, so everything that can be refused is looked at first.
+    for step in (_checked, _with_wake):
+        for name, robot in scenario.robots.items():
+            for role in robot.roles:
+                try:
+                    settings = step(robot.nodes[role.name])
+                except InputError as error:
+                    raise InputError(f"{name}.{role.name}: {error}") from None
+                scenario = scenario.with_parameters(name, role.name, settings)
     return scenario
 
 
@@ -39,17 +40,19 @@ def _checked(settings: Parameters) -> Parameters:
         changes["rest"] = _existing(settings.rest)
         if isinstance(settings.camera, Path):
             changes["camera"] = _existing(settings.camera)
-    elif isinstance(settings, PlantSettings) and settings.source:
+    elif isinstance(settings, PlantSettings) and settings.source and settings.flow:
+        changes["flow"] = _existing(settings.flow)
+    return settings.model_copy(update=changes)
+
+
+def _with_wake(settings: Parameters) -> Parameters:
+    if isinstance(settings, PlantSettings) and settings.source:
         from whisker_perception.sim.tunnel import check_wake
         from whisker_perception.sim.wakes import scenario_wake
 
-        if settings.flow:
-            changes["flow"] = _existing(settings.flow)
         with progress("Solving the wake, once") as advance:
-            path = scenario_wake(settings.flow and _existing(settings.flow), advance)
-        with FieldFile(path) as file:
-            check_wake(file, settings.source[1])
-    return settings.model_copy(update=changes)
+            check_wake(scenario_wake(settings.flow, advance).file, settings.source[1])
+    return settings
 
 
 def _existing(path: Path) -> Path:

@@ -1,5 +1,7 @@
 """Whiskers as Euler–Bernoulli cantilevers, bent by the drag of the water that passes them."""
 
+from math import sqrt
+
 import numpy as np
 from numba import njit
 
@@ -30,64 +32,78 @@ def mode_shapes(along: Floats) -> Floats:
     return shapes
 
 
+MODES, POINTS = len(ROOTS), len(STATIONS)
+SHAPES, AT_TIP = mode_shapes(STATIONS), mode_shapes(np.ones(1))[:, 0].copy()
+
+
 class Cantilevers:
     """Straight and at rest, with `lengths` [whiskers] in m along the unit `axes` [whiskers, 3]."""
 
     def __init__(self, lengths: Floats, axes: Floats) -> None:
         self._axes = axes
         self._frequencies = ROOTS**2 * np.sqrt(STIFFNESS / MASS) / lengths[:, None] ** 2
-        self._state = np.zeros((2, len(lengths), len(ROOTS), 3))
+        self._state = np.zeros((2, len(lengths), MODES, 3))
 
     def advance(self, water: Floats, period: float) -> Floats:
         """The tips' displacements [samples, whiskers, 3] in m, one `period` apart.
 
         `water` is [samples, whiskers, stations, 3] in m/s.
         """
-        steps = int(np.ceil(period / LONGEST_STEP))
-        crossflow = water - (water * self._axes[:, None]).sum(-1)[..., None] * self._axes[:, None]
-        shapes = mode_shapes(STATIONS)
-        modes = _bend(self._state, crossflow, self._frequencies, shapes, period / steps, steps)
-        tips: Floats = np.einsum("swmc,m->swc", modes, mode_shapes(np.ones(1))[:, 0])
+        steps, tips = int(np.ceil(period / LONGEST_STEP)), np.zeros((*water.shape[:2], 3))
+        water = np.require(water, float, "CW")  # any other layout would be compiled anew
+        _bend(tips, self._state, water, self._axes, self._frequencies, period / steps, steps)
         return tips
 
 
-@njit(cache=True, fastmath=True)  # type: ignore[untyped-decorator]
+@njit(cache=True, fastmath=True, error_model="numpy")  # type: ignore[untyped-decorator]
 def _bend(
-    state: Floats, crossflow: Floats, frequencies: Floats, shapes: Floats, step: float, steps: int
-) -> Floats:
+    tips: Floats,
+    state: Floats,
+    water: Floats,
+    axes: Floats,
+    frequencies: Floats,
+    step: float,
+    steps: int,
+) -> None:
     """q̈ + 2ζωq̇ + ω²q = ∫ φ·(DRAG / MASS)·|w|·w, where w is the crossflow past the moving beam.
 
     The trapezoidal rule, with the drag's own damping taken implicitly.
     """
-    samples, whiskers, stations, _ = crossflow.shape
-    modes = len(shapes)
-    history = np.empty((samples, whiskers, modes, 3))
-    force, damping, past = np.empty((modes, 3)), np.empty(modes), np.empty(3)
-    for whisker in range(whiskers):
-        q, rate = state[0, whisker], state[1, whisker]
-        for sample in range(samples):
+    crossflow, past, drag = np.empty((3, POINTS)), np.empty((3, POINTS)), np.empty((MODES, POINTS))
+    for whisker in range(water.shape[1]):
+        q, rate, unit = state[0, whisker], state[1, whisker], axes[whisker]
+        for sample in range(water.shape[0]):
+            for point in range(POINTS):
+                flow = water[sample, whisker, point]
+                lengthwise = flow[0] * unit[0] + flow[1] * unit[1] + flow[2] * unit[2]
+                for axis in range(3):
+                    crossflow[axis, point] = flow[axis] - lengthwise * unit[axis]
             for _ in range(steps):
-                force[:], damping[:] = 0.0, 0.0
-                for station in range(stations):
+                for point in range(POINTS):
+                    squared = 0.0
                     for axis in range(3):
-                        past[axis] = crossflow[sample, whisker, station, axis]
-                        for mode in range(modes):
-                            past[axis] -= shapes[mode, station] * rate[mode, axis]
-                    speed = np.sqrt(past[0] ** 2 + past[1] ** 2 + past[2] ** 2)
-                    for mode in range(modes):
-                        drag = DRAG / MASS * speed * WEIGHTS[station] * shapes[mode, station]
-                        damping[mode] += 2 * drag * shapes[mode, station]
-                        for axis in range(3):
-                            force[mode, axis] += drag * past[axis]
-                for mode in range(modes):
+                        relative = crossflow[axis, point]
+                        for mode in range(MODES):
+                            relative -= SHAPES[mode, point] * rate[mode, axis]
+                        past[axis, point] = relative
+                        squared += relative * relative
+                    resistance = DRAG / MASS * sqrt(squared) * WEIGHTS[point]
+                    for mode in range(MODES):
+                        drag[mode, point] = resistance * SHAPES[mode, point]
+                for mode in range(MODES):
                     omega = frequencies[whisker, mode]
-                    friction = 2 * MATERIAL_DAMPING * omega
-                    inertia = 1 + step / 2 * (friction + damping[mode] + step / 2 * omega**2)
+                    friction, stiffness, damping = 2 * MATERIAL_DAMPING * omega, omega * omega, 0.0
+                    for point in range(POINTS):
+                        damping += 2 * drag[mode, point] * SHAPES[mode, point]
+                    inertia = 1 + step / 2 * (friction + damping + step / 2 * stiffness)
                     for axis in range(3):
                         midway = q[mode, axis] + step / 2 * rate[mode, axis]
-                        push = force[mode, axis] - friction * rate[mode, axis] - omega**2 * midway
+                        push = -friction * rate[mode, axis] - stiffness * midway
+                        for point in range(POINTS):
+                            push += drag[mode, point] * past[axis, point]
                         change = step * push / inertia
                         q[mode, axis] += step * (rate[mode, axis] + change / 2)
                         rate[mode, axis] += change
-            history[sample, whisker] = q
-    return history
+            for mode in range(MODES):
+                for axis in range(3):
+                    tips[sample, whisker, axis] += AT_TIP[mode] * q[mode, axis]

@@ -3,8 +3,6 @@
 import numpy as np
 from nav_msgs.msg import Odometry
 
-from flow_fields.field_file import FieldFile
-from flow_fields.stored import StoredField
 from neuromast.msg import WhiskerDeflections
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import SECOND, nanoseconds, stamped
@@ -21,9 +19,7 @@ BATCH_NS = nanoseconds(BATCH_PERIOD)
 
 class PlantNode(TrialNode[PlantSettings]):
     def setup(self) -> None:
-        self._field = None
-        if self.settings.source:
-            self._field = StoredField(FieldFile(scenario_wake(self.settings.flow)))
+        self._field = scenario_wake(self.settings.flow) if self.settings.source else None
         self._deflections, self._truths = self.output("deflections"), self.output("ground_truth")
         self._truth = Odometry(child_frame_id=f"{self.plan.robots[0]}/cylinder")
         self._truth.header.frame_id = "tank"

@@ -18,14 +18,18 @@ EDDY_WAVES = 96
 VIBRATION_TIME = 0.05  # s for which it is correlated, so that its spectrum is flat to 3 Hz
 SHAKEN = 0.2  # more variance of vibration for each whisker in front
 SETTLING = RATE // 2  # samples; a whisker's slower time constant is 0.04 s
-PLACES = head.places(STATIONS)
+STRETCH = 2 * RATE  # samples at a time, whose water fits in the processor's cache
+PLACES, UNBENT_TIPS = head.places(STATIONS), head.places(np.ones(1))[:, 0]
+# From the wake's axes and units to the head's, less what the whiskers in front take of the speed.
+TO_HEAD = np.outer(np.repeat((1 - head.SHADOW) ** head.IN_FRONT, len(STATIONS)), [1, -1, 1])
+TO_HEAD = TO_HEAD.reshape(WHISKERS, -1, 3)
 
 
 def rest_positions(speed: float) -> Floats:
     """The tips' (x, y) in m, [whiskers, 2], in a steady stream of `speed` m/s."""
-    steady = np.broadcast_to([0.0, -speed, 0.0], (SETTLING, *PLACES.shape[:2], 3))
-    bent = Cantilevers(head.LENGTHS, head.AXES).advance(_shadowed(steady), 1 / RATE)
-    tips: Floats = head.places(np.ones(1))[:, 0] + bent[-1, :, :2]
+    steady = np.broadcast_to(TO_HEAD * [0, speed, 0], (SETTLING, *TO_HEAD.shape))
+    bent = Cantilevers(head.LENGTHS, head.AXES).advance(steady, 1 / RATE)
+    tips: Floats = UNBENT_TIPS + bent[-1, :, :2]
     return tips
 
 
@@ -66,8 +70,9 @@ class Tunnel:
         """(x, y) in m, [frames, whiskers, 2], as the camera measures them in the next frames."""
         times = (self._frames + 1 + np.arange(frames)) / RATE
         self._frames += frames
-        bent = self._whiskers.advance(_shadowed(self._water(times)), 1 / RATE)
-        tips: Floats = head.places(np.ones(1))[:, 0] + bent[..., :2]
+        stretches = np.split(times, range(STRETCH, frames, STRETCH))
+        bent = [self._whiskers.advance(self._water(each), 1 / RATE) for each in stretches]
+        tips: Floats = UNBENT_TIPS + np.concatenate(bent)[..., :2]
         tips += self._pixels.normal(0, self._settings.pixel_noise, tips.shape)
         tips[:, [number - 1 for number in self._settings.lost]] = np.nan
         return tips
@@ -86,12 +91,14 @@ class Tunnel:
         if self.cylinder and self._wake:
             # Water brings news of where the cylinder was when it passed.
             behind = self.cylinder.along - PLACES[..., 1]
-            aside = PLACES[..., 0] - self.cylinder.across(times[:, None, None] - behind / speed)
+            passed = (times if self._settings.drift else times[:1])[:, None, None] - behind / speed
+            aside = PLACES[..., 0] - self.cylinder.across(passed)
             points = np.stack(np.broadcast_arrays(behind, aside), axis=-1) / CYLINDER_DIAMETER
-            flow[..., :2] += self._wake.velocity(points, clock[:, None, None])[..., :2]
+            wake = self._wake.velocity(points, clock[:, None, None])
+            along, across = flow[..., 0] + wake[..., 0], flow[..., 1] + wake[..., 1]
         else:
-            flow[..., 0] += 1
-        water: Floats = flow[..., [1, 0, 2]] * [speed, -speed, speed]
+            along, across = flow[..., 0] + 1, flow[..., 1]
+        water: Floats = np.stack([across, along, flow[..., 2]], axis=-1) * (speed * TO_HEAD)
         return water
 
     def _vibrate(self, frames: int) -> Floats:
@@ -103,8 +110,3 @@ class Tunnel:
             self._vibration = kept * frame
         vibration: Floats = unit * self._settings.vibration * np.sqrt(1 + SHAKEN * head.IN_FRONT)
         return vibration
-
-
-def _shadowed(water: Floats) -> Floats:
-    slowed: Floats = water * ((1 - head.SHADOW) ** head.IN_FRONT)[:, None, None]
-    return slowed

@@ -1,5 +1,6 @@
 """The runs of the flow solver that the simulated tunnel plays."""
 
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -64,8 +65,11 @@ class Playback:
         spread = np.sqrt(np.maximum(behind / WIDENING, 1))
         within = np.clip(np.stack([behind, self._flip[1] * aside / spread], axis=-1), *file.bounds)
         moment = file.time[-1] - usable(file) + (self._begin + time) % usable(file)
-        disturbance = self._field.velocity(within, moment) * self._flip - STREAM
-        velocity: Floats = STREAM + disturbance * (FADING / np.maximum(behind, FADING))[..., None]
+        # Points that stand still are given once, and so are worked on once.
+        shape = np.broadcast_shapes(behind.shape, np.shape(time))
+        stored = self._field.velocity(np.broadcast_to(within, (*shape, 2)), moment)
+        fading = (FADING / np.maximum(behind, FADING))[..., None]
+        velocity: Floats = stored * (fading * self._flip) + (1 - fading) * STREAM
         return velocity
 
 
@@ -74,5 +78,12 @@ def usable(file: FieldFile) -> float:
     return max(file.duration - START_UP, file.duration / 2)
 
 
-def scenario_wake(given: Path | None, advance: Advance = unseen) -> Path:
-    return given or solved(SCENARIO, advance=advance).path
+def scenario_wake(given: Path | None, advance: Advance = unseen) -> StoredField:
+    path = given or solved(SCENARIO, advance=advance).path
+    return _opened(path, path.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=1)
+def _opened(path: Path, modified: int) -> StoredField:
+    """The heads of a process share one copy of the frames."""
+    return StoredField(FieldFile(path))
