@@ -1,12 +1,14 @@
 """`neuromast whisker`."""
 
 import json
+from math import isnan
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import whisker_perception.learn.cli
+from neuromast_core.errors import InputError
 from neuromast_core.files import check_new, new_folder, write_text
 from neuromast_core.terminal import JsonOption, SeedOption, listed, progress, show
 from whisker_perception import options
@@ -15,7 +17,7 @@ from whisker_perception.options import DataOption, RateOption, ScaleOption, Upst
 app = typer.Typer(help="Finding the source of a wake with whiskers.", no_args_is_help=True)
 app.add_typer(whisker_perception.learn.cli.app)
 
-PositionsOption = Annotated[int, typer.Option(min=1, max=500, help="How many to test at.")]
+PositionsOption = Annotated[int, typer.Option(min=1, max=200, help="How many to test at.")]
 
 
 @app.command(epilog="Example: neuromast whisker dataset --out recordings")
@@ -32,6 +34,8 @@ def dataset(
     from neuromast_core.extras import require
     from whisker_perception.sim.dataset import DATASET_VERSION, write_recordings, write_videos
 
+    if isnan(video):
+        raise InputError("--video must be a number of seconds")
     if video:
         require("camera")
     counts = {}
@@ -107,7 +111,7 @@ def track(
     as_json: JsonOption = False,
 ) -> None:
     """Follow the whiskers' tips through a video, and write their coordinates."""
-    from whisker_perception.datasets.tip_tables import Camerawork, read_rest, write_tips
+    from whisker_perception.datasets.tip_tables import read_rest, write_tips
     from whisker_perception.datasets.videos import track_video
 
     settings = options.camera_settings(
@@ -115,7 +119,7 @@ def track(
     )
     out = out or video.parent / f"{video.stem}.csv"
     check_new(out)
-    resting = read_rest(rest, Camerawork()) if rest else None
+    resting = read_rest(rest) if rest else None
     with progress(video.name) as advance:
         tracks = track_video(video, settings, resting, advance)
     check_new(out)

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from scipy.special import chdtri
 
 from neuromast.msg import WakeDetection
 from neuromast_core.arrays import Floats
 from tank_trials.analysis.findings import TRUTH
 from tank_trials.console.drawing import Drawing, Plot
 from tank_trials.console.shapes import GREY, INK, Label, Lines, Shape, Solid, outline, pose_of
+from whisker_perception.estimates import REGION
 from whisker_perception.frame_batches import unpacked
 from whisker_perception.layout import WHISKERS
 from whisker_perception.sim import head
@@ -19,7 +19,6 @@ from whisker_perception.sim.settings import CYLINDER_DIAMETER
 MAGNIFIED = 5  # times, since a tip moves by millimetres
 SHARES = np.linspace(0, 1, 6)  # of a whisker's length
 BENT = SHARES**2 * (6 - 4 * SHARES + SHARES**2) / 3  # a cantilever under an even load, tip at 1
-REGION = np.sqrt(chdtri(2, 0.1))  # standard deviations that hold 90% in the plane
 CIRCLE = np.exp(1j * np.linspace(0, 2 * np.pi, 33))
 STATES = {WakeDetection.WAITING: "waiting", WakeDetection.NO_WAKE: "no wake"}
 TUNNEL_CORNER, TUNNEL_SIZE = (-0.15, -0.25, -0.1), (1.15, 0.5)  # m, from the head
@@ -82,7 +81,7 @@ class HeadDrawing(Drawing):
 
     def _ellipse(self, estimate: Any) -> Lines:
         variances, axes = np.linalg.eigh(np.reshape(estimate.covariance, (6, 6))[:2, :2])
-        radii = REGION * np.sqrt(variances.clip(0))
+        radii = np.sqrt(REGION * variances.clip(0))
         ring = np.column_stack([CIRCLE.real, CIRCLE.imag]) * radii @ axes.T
         centre = self._origin + pose_of(estimate.pose)[0]
         return Lines.through(centre + np.insert(ring, 2, 0, axis=1), self.colour)

@@ -1,10 +1,10 @@
 """The pictures of a whisker trial, and of the study."""
 
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
-from scipy.special import ndtri
 
 from neuromast_core.arrays import Floats
 from whisker_perception.estimates import Estimate
@@ -18,7 +18,7 @@ def source_figure(time: Floats, estimate: Estimate, truth: Floats) -> Figure:
     figure = Figure(figsize=(9, 4.8), layout="constrained")
     # The lines break wherever no source was reported.
     gaps = np.flatnonzero(np.diff(time) > 1.5 * UPDATE_PERIOD) + 1
-    reach: Floats = ndtri(0.95) * np.sqrt(estimate.covariance.diagonal(0, 1, 2))
+    reach: Floats = NormalDist().inv_cdf(0.95) * np.sqrt(estimate.covariance.diagonal(0, 1, 2))
     time, position, reach, truth = (
         np.insert(values, gaps, np.nan, axis=0)
         for values in (time, 100 * estimate.position, 100 * reach, 100 * truth)

@@ -9,5 +9,7 @@ PAIRS = 6
 WHISKERS = 2 * PAIRS
 RATE = 200  # Hz, the paper's camera
 SLOWEST_RATE = 25  # Hz, at which the frames still follow the vortices
+LONGEST = 3600  # s of one recording
+MOST_FRAMES = LONGEST * RATE  # of a video or a bag; their table then stays small enough to read
 
 ACROSS_TIME, ALONG_TIME = 3, 25  # s that the paper's two networks observe

@@ -18,7 +18,8 @@ def flattened(hermitian: Complex) -> Floats:
 def unflattened(flat: Floats) -> Complex:
     square = flat.reshape(*flat.shape[:-1], *[round(flat.shape[-1] ** 0.5)] * 2)
     transposed = square.swapaxes(-1, -2)
-    return np.asarray((square + transposed + 1j * (square - transposed)) / 2, complex)
+    hermitian: Complex = square * (0.5 + 0.5j) + transposed * (0.5 - 0.5j)
+    return hermitian
 
 
 def logarithm(matrices: Complex, reference: Complex) -> Floats:
@@ -28,16 +29,23 @@ def logarithm(matrices: Complex, reference: Complex) -> Floats:
 
 
 def exponential(flat: Floats, reference: Complex) -> Complex:
-    """The inverse of `logarithm`. Whatever it is given, the result is positive definite."""
-    root = _applied(reference, np.sqrt)
+    """The inverse of `logarithm`, in single precision. The result is always positive definite."""
     # Scaling and squaring, which for thousands of small matrices is much quicker than `eigh`.
-    small, identity = unflattened(flat) / 2**SQUARINGS, np.eye(reference.shape[-1])
-    square = small @ small
-    power = identity + small + square @ (identity / 2 + small / 6 + square / 24)
-    for _ in range(SQUARINGS):
+    small = unflattened(flat.astype(np.float32) / 2**SQUARINGS)
+    square, identity = small @ small, np.eye(reference.shape[-1], dtype=np.complex64)
+    power = identity + small + square @ (identity / 2 + small * (1 / 6) + square * (1 / 24))
+    for _ in range(SQUARINGS - 1):
         power = power @ power
-    matrices: Complex = root @ power @ root
+    root = _applied(reference, np.sqrt).astype(np.complex64) @ power
+    matrices: Complex = root @ root.conj().swapaxes(-1, -2)
     return matrices
+
+
+def log_determinant(flat: Floats, reference: Complex) -> Floats:
+    """Of their `exponential`."""
+    trace = flat[..., :: reference.shape[-1] + 1].sum(axis=-1)
+    logarithm: Floats = trace + np.linalg.slogdet(reference)[1]
+    return logarithm
 
 
 def _applied(hermitian: Complex, function: Callable[[Floats], Floats]) -> Complex:

@@ -15,6 +15,7 @@ from whisker_perception.estimates import Estimator
 from whisker_perception.layout import WHISKERS
 from whisker_perception.paper import DESIGNS, Network, PaperEstimator
 from whisker_perception.settings import model_path
+from whisker_perception.shedding import Shedding
 from whisker_perception.surfaces import Surface
 
 Trained = PaperEstimator | WakeMap
@@ -98,6 +99,7 @@ def _map(tensors: dict[str, Floats]) -> WakeMap:
             surface(f"covariances.{n}") for n in range(len(tensors["references"]))
         ),
         "shedding_bin": int(tensors["shedding_bin"].item()),
+        "shedding": Shedding(*tensors["shedding"].tolist()),
         "threshold": tensors["threshold"].item(),
     }
     parts |= {each.name: tensors[each.name] for each in fields(WakeMap) if each.name not in parts}

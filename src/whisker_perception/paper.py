@@ -34,13 +34,17 @@ def features(windows: Floats, design: Design) -> Floats:
 
     Gives [batch, periods, mean and RMS, whiskers]; NaN where a tip was unseen for a whole period.
     """
-    batch, _, whiskers = windows.shape
-    periods = windows[:, -design.span * RATE :].reshape(batch, design.delays + 1, -1, whiskers)
-    seen = np.isfinite(periods).sum(axis=2)
+    shape = (design.delays + 1, -1, windows.shape[2])
+    # One at a time, since windows overlap, and a copy of all is many times the recording.
+    return np.array([_mean_and_rms(each[-design.span * RATE :].reshape(shape)) for each in windows])
+
+
+def _mean_and_rms(periods: Floats) -> Floats:
+    seen = np.isfinite(periods).sum(axis=1)
     with np.errstate(invalid="ignore"):
-        mean = np.nansum(periods, axis=2) / seen
-        rms = np.sqrt(np.nansum((periods - mean[:, :, None]) ** 2, axis=2) / seen)
-    return np.stack([mean, rms], axis=2)
+        mean = np.nansum(periods, axis=1) / seen
+        rms = np.sqrt(np.nansum((periods - mean[:, None]) ** 2, axis=1) / seen)
+    return np.stack([mean, rms], axis=1)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The parameters of the tracker, the estimator and a trial's score."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
@@ -20,7 +20,7 @@ View = Literal["below", "above"]
 
 
 class TrackerSettings(Parameters):
-    camera: int | Path = 0
+    camera: Annotated[int, Field(ge=0, le=99)] | Path = 0
     """A camera's number, or a video file, which is played in real time."""
     rest: Path | None = None
     """The table that `whisker track` made of a video of the free stream. The node needs one."""

@@ -37,11 +37,17 @@ class Blocks(NamedTuple):
     """[..., whiskers]."""
 
 
-def blocks_of(deflection: Floats, hop: int = COARSE_RATE) -> Blocks:
-    """From m, [samples, whiskers]. The last block ends with the last sample."""
+def coarsened(deflection: Floats) -> Floats:
+    """From m, [samples, whiskers], to mm at `COARSE_RATE`, [whiskers, samples]."""
     merged = RATE // COARSE_RATE
     whole = deflection[len(deflection) % merged :]
-    coarse = 1000 * whole.reshape(-1, merged, WHISKERS).mean(axis=1).T
+    coarse: Floats = 1000 / merged * np.einsum("smw->ws", whole.reshape(-1, merged, WHISKERS))
+    return coarse
+
+
+def blocks_of(deflection: Floats, hop: int = COARSE_RATE) -> Blocks:
+    """From m, [samples, whiskers]. The last block ends with the last sample."""
+    coarse = coarsened(deflection)
     known = np.isfinite(coarse)
     for trace, sound in zip(coarse, known, strict=True):
         if sound.any() and not sound.all():
@@ -79,5 +85,5 @@ def signature(blocks: Blocks, shedding_bin: int) -> Floats:
     shed = power[..., SHEDDING_BAND, :]
     pairs = cross[..., SHEDDING_BAND, FIRST, SECOND] * (1 / (shed[..., FIRST] + shed[..., SECOND]))
     levels = np.concatenate([np.log(power), np.sqrt(power[..., : SHEDDING_BAND + 1, :])], axis=-2)
-    parts = [blocks.mean + lost, levels.reshape(*lost.shape[:-1], -1), pairs.real, pairs.imag]
+    parts = [blocks.mean + lost, *np.moveaxis(levels, -2, 0), pairs.real, pairs.imag]
     return np.concatenate(parts, axis=-1)

@@ -42,25 +42,29 @@ class Smoother:
 
     def __init__(self, sites: Floats) -> None:
         x, log_y = _coordinates(sites).T
-        candidates = np.array(list(product(ACROSS_SCALES, ALONG_SCALES, NOISES)))
-        self._scales = candidates[:, :2] * [np.ptp(x), np.ptp(log_y)]
+        extent = np.ptp(x), np.ptp(log_y)
+        self._scales = np.array(list(product(ACROSS_SCALES, ALONG_SCALES))) * extent
         across, along = self._scales.T
-        covariances = _correlation(x, x, across) * _correlation(log_y, log_y, along)
-        covariances += candidates[:, 2, None, None] * np.eye(len(sites))
-        self._precisions = np.linalg.inv(covariances)
-        self._volumes = np.linalg.slogdet(self._precisions)[1]
+        correlations = _correlation(x, x, across) * _correlation(log_y, log_y, along)
+        # Noise adds to the eigenvalues alone, so one decomposition serves every level of it.
+        variances, self._axes = np.linalg.eigh(correlations)
+        self._precisions = 1 / (variances[:, None] + np.array(NOISES)[:, None])
+        """[scales, noises, sites], along those axes."""
 
     def fit(self, values: Floats) -> tuple[Surface, Floats]:
         """Of `values` [sites, values]; and how far off it is at each site when that is left out."""
         centre = values.mean(axis=0)
         scores, sizes, directions = np.linalg.svd(values - centre, full_matrices=False)
         scores, basis = scores[:, :COMPONENTS], (sizes[:, None] * directions)[:COMPONENTS]
-        weights = self._precisions @ scores
+        projected = self._axes.swapaxes(1, 2) @ scores
         # Each process's own variance is at its most likely value.
-        evidence = self._volumes[:, None] - len(values) * np.log((weights * scores).sum(axis=1))
-        chosen = evidence.argmax(axis=0)
-        weights = weights[chosen, :, np.arange(len(chosen))]
-        left_out = weights / np.einsum("cii->ci", self._precisions[chosen])
+        volumes = np.log(self._precisions).sum(axis=2, keepdims=True)
+        evidence = volumes - len(values) * np.log(self._precisions @ projected**2)
+        chosen, noise = np.divmod(evidence.reshape(-1, len(basis)).argmax(axis=0), len(NOISES))
+        axes, precisions = self._axes[chosen], self._precisions[chosen, noise]
+        solved = precisions * projected[chosen, :, np.arange(len(basis))]
+        weights = np.einsum("cij,cj->ci", axes, solved)
+        left_out = weights / np.einsum("cij,cij,cj->ci", axes, axes, precisions)
         return Surface(centre, basis, self._scales[chosen], weights), left_out.T @ basis
 
 

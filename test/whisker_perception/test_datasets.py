@@ -8,6 +8,7 @@ from flow_fields.stored import StoredField
 from neuromast_core.errors import InputError
 from trials import in_process
 from whisker_perception import options
+from whisker_perception.datasets import folders
 from whisker_perception.datasets.folders import read_folder
 from whisker_perception.datasets.tip_tables import Camerawork, read_along
 from whisker_perception.layout import RATE
@@ -80,6 +81,7 @@ def test_a_deeplabcut_table_is_counted_by_its_points(shared_data):
         ("file,x [cm],y [cm]\nwake.csv,5,29\n", "free.csv has no position"),
         (LISTED.replace("none,none", "0,40"), "no table of the free stream"),
         (LISTED.replace(" [cm]", ""), "give the column x its unit"),
+        pytest.param(LISTED + "a.csv,1,30\n" * 499, "501 recordings; list up to 500", id="long"),
     ],
 )
 def test_a_faulty_list_is_named(folder, listed, message):
@@ -94,12 +96,19 @@ def test_a_faulty_list_is_named(folder, listed, message):
         (np.arange(400) / 40, 12, "lasts 10 s, less than one window of 25 s"),
         (np.arange(400) / 10, 12, "has 10 frames a second"),
         (np.arange(400) % 300 / 40, 12, "line 302: time does not advance"),
+        (np.r_[0:10:0.025, 1e9], 12, "more than 3,600; split it"),
         (np.arange(400) / 40, 11, "for 11 whiskers, and the head has 12"),
     ],
 )
 def test_a_faulty_recording_is_named(folder, time, whiskers, message):
     write(folder / "wake.csv", time, wave(time)[:, :whiskers], NAMES[:whiskers])
     with pytest.raises(InputError, match=rf"wake\.csv.*{message}"):
+        read_folder(folder, Camerawork())
+
+
+def test_reading_stops_once_a_folder_is_too_long(folder, monkeypatch):
+    monkeypatch.setattr(folders, "LONGEST_IN_ALL", 20)
+    with pytest.raises(InputError, match=r"the first 1 recordings .* last over 20 s"):
         read_folder(folder, Camerawork())
 
 

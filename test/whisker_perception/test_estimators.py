@@ -15,11 +15,12 @@ from whisker_perception.learn import best_training, marquardt
 from whisker_perception.learn.networks import random_layers
 from whisker_perception.learn.paper_training import cross_validate, samples_of
 from whisker_perception.learn.training import train
-from whisker_perception.likelihood import SpectralLikelihood
+from whisker_perception.likelihood import SpectralLikelihood, Spread
 from whisker_perception.models import FORMAT, WhiskerCard, load_model, save_model
 from whisker_perception.recording import Recording
 from whisker_perception.scores import score
 from whisker_perception.settings import EstimatorSettings
+from whisker_perception.shedding import Shedding, peak_frequency
 from whisker_perception.surfaces import Smoother
 
 
@@ -88,9 +89,10 @@ def test_whittles_likelihood_is_the_gaussian_density_of_the_whiskers_that_are_se
     rng = stream(0, "density")
     roots = rng.normal(size=(2, 2, 12, 30)) + 1j * rng.normal(size=(2, 2, 12, 30)) * [[[0]], [[1]]]
     covariances, means = roots @ roots.conj().swapaxes(-1, -2) / 30, rng.normal(size=(2, 12))
-    assert matrices.exponential(
-        matrices.logarithm(covariances[0], covariances[1]), covariances[1]
-    ) == pytest.approx(covariances[0], abs=1e-5)
+    flat = matrices.logarithm(*covariances)
+    assert matrices.exponential(flat, covariances[1]) == pytest.approx(covariances[0], abs=1e-5)
+    volumes = np.linalg.slogdet(covariances[0])[1]
+    assert matrices.log_determinant(flat, covariances[1]) == pytest.approx(volumes)
     seen, mean, bins = (
         np.arange(12) != 4,
         rng.normal(size=12),
@@ -106,7 +108,8 @@ def test_whittles_likelihood_is_the_gaussian_density_of_the_whiskers_that_are_se
         )
 
     blocks = spectra.Blocks(mean[None], bins[None], seen[None])
-    found = SpectralLikelihood(means, covariances, np.array([1, 3])).of(blocks)[0]
+    spreads = list(map(Spread.of, covariances.swapaxes(0, 1)))
+    found = SpectralLikelihood(means, spreads, np.array([1, 3])).of(blocks)[0]
     expected = list(map(density, means, covariances))
     assert np.diff(found) == pytest.approx(np.diff(expected), abs=1e-3)
 
@@ -137,6 +140,41 @@ def test_best_bears_a_lost_whisker_and_short_gaps(best, unseen):
     assert scores["mae_x_m"] < 0.007
     assert scores["mae_y_m"] < 0.05
     assert (scores["unanswered"], scores["false_alarms"]) == (0, 0)
+
+
+def tone(frequency, seconds=25):
+    time = np.arange(seconds * RATE)[:, None] / RATE
+    return np.sin(2 * np.pi * frequency * time + np.arange(12)) / 1000
+
+
+def test_the_shedding_frequency_is_found_between_bins_and_across_gaps_but_not_in_noise():
+    noise = stream(0, "tone").normal(0, 1e-3, (25 * RATE, 12))
+    shaken = tone(2.345) + noise
+    shaken[1000:1400], shaken[:, 5] = np.nan, np.nan
+    assert peak_frequency(shaken, near=2) == pytest.approx(2.345, abs=0.003)
+    assert np.isnan(peak_frequency(noise, near=2))
+
+
+def test_a_change_of_speed_is_believed_only_beyond_the_scatter_of_training():
+    shedding = Shedding.of([tone(2 * share) for share in (0.98, 0.99, 1, 1.01, 1.02)], near=2)
+    assert shedding.speed(tone(2.04)) == 1
+    assert shedding.speed(tone(2.2)) == pytest.approx(1.1, abs=0.002)
+    assert shedding.speed(tone(2.2, seconds=5)) == 1
+    assert Shedding.of([0 * tone(2)], near=2).speed(tone(3)) == 1
+
+
+@pytest.mark.parametrize(("speed", "rest_speed"), [(0.33, 0.3), (0.27, 0.27)])
+def test_best_corrects_for_a_stream_of_another_speed(best, record, speed, rest_speed):
+    places = [(0.035, 0.5), (-0.025, 0.62)]
+    scores = score(best, [record(each, speed=speed, rest_speed=rest_speed) for each in places])
+    assert scores["mae_y_m"] < 0.03
+    assert (scores["coverage90"], scores["detected"]) == (1, 1)
+
+
+def test_the_eddies_of_a_much_faster_stream_are_not_taken_for_a_wake(record):
+    shipped, free = load_model("best"), record(None, speed=0.42)
+    assert (shipped.evidence(spectra.blocks_of(free.deflection)) > shipped.map.threshold).all()
+    assert score(shipped, [free]) == {"false_alarms": 0}
 
 
 def test_no_model_answers_with_most_whiskers_lost(best, published, unseen):

@@ -7,11 +7,13 @@ from neuromast_core.seeds import stream
 from tank_trials.replay.lineage import replay_scenario
 from tank_trials.trial import run_trial
 from trials import messages, run_scenario, scenario, seconds
+from whisker_perception.datasets import bags
 from whisker_perception.datasets.bags import read_deflections
 from whisker_perception.datasets.folders import read_folder
 from whisker_perception.datasets.tip_tables import Camerawork, write_tips
 from whisker_perception.follower import follow
 from whisker_perception.settings import EstimatorSettings, TrackerSettings
+from whisker_perception.sim import wakes
 from whisker_perception.sim.frames import Renderer, write_video
 
 
@@ -19,7 +21,8 @@ from whisker_perception.sim.frames import Renderer, write_video
 def trial(model_file, street_file, tmp_path_factory):
     settings = (f"estimator.model={model_file}", f"plant.flow={street_file}")
     out = tmp_path_factory.mktemp("whisker") / "run"
-    return run_scenario(out, *settings, "plant.origin=[1, 2]", name="whisker", duration=26)
+    settings += ("plant.origin=[1, 2]",)
+    return run_scenario(out, *settings, name="whisker", duration=26, page=True)
 
 
 def test_the_node_gives_what_a_batch_gives_in_ros_axes(trial, best):
@@ -52,6 +55,17 @@ def test_a_run_is_a_recording_to_learn_from(trial, tmp_path):
     (tmp_path / "positions.csv").write_text(f"file,x [m],y [m]\n{trial.run.folder},0.03,0.55\n")
     (recording,) = read_folder(tmp_path, Camerawork())
     assert recording.deflection == pytest.approx(read_deflections(trial.run.folder)[1], abs=1e-6)
+
+
+def test_a_bags_topic_may_be_named_and_its_length_is_limited(trial, monkeypatch):
+    assert len(read_deflections(trial.run.folder, "head/deflections")[0]) == 5200
+    monkeypatch.setattr(bags, "MOST_FRAMES", 100)
+    with pytest.raises(InputError, match="has over 100 frames on /head/deflections"):
+        read_deflections(trial.run.folder)
+
+
+def test_heads_share_the_frames_of_their_flow(street_file):
+    assert wakes.scenario_wake(street_file) is wakes.scenario_wake(street_file)
 
 
 def test_no_wake_is_said_and_is_not_silence(model_file, tmp_path):
@@ -94,6 +108,7 @@ def test_the_hardware_backend_tracks_a_video_and_ends_with_it(tunnel, tmp_path):
         ("plant.source=[0, 2]", "less than or equal to 0.88"),
     ],
 )
-def test_a_faulty_scenario_is_refused_before_it_starts(setting, message):
+def test_a_faulty_scenario_is_refused_before_a_wake_is_solved(monkeypatch, setting, message):
+    monkeypatch.setattr(wakes, "solved", lambda *_, **__: pytest.fail("it was solved"))
     with pytest.raises(InputError, match=message):
         scenario("estimator.model=paper", setting, name="whisker")

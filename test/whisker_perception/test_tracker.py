@@ -4,7 +4,9 @@ import pytest
 from neuromast_core.errors import InputError
 from neuromast_core.seeds import stream
 from trials import in_process
+from whisker_perception.datasets import videos
 from whisker_perception.datasets.tip_tables import Camerawork, read_along, write_tips
+from whisker_perception.devices import camera
 from whisker_perception.layout import RATE
 from whisker_perception.settings import TrackerSettings
 from whisker_perception.sim.frames import Renderer, write_video
@@ -99,16 +101,17 @@ def test_a_bubble_and_a_dark_frame_are_not_taken_for_tips(renderer, rest):
 
 @pytest.fixture
 def film(renderer, tmp_path):
-    def make(tips, rate=RATE):
-        write_video(tmp_path / "tips.avi", map(renderer.frame, tips), rate)
+    def make(tips, rate=RATE, codec="MJPG"):
+        write_video(tmp_path / "tips.avi", map(renderer.frame, tips), rate, codec)
         return tmp_path / "tips.avi"
 
     return make
 
 
-def test_the_command_writes_a_videos_tips_and_deflections(film, shaken, rest, tmp_path):
+@pytest.mark.parametrize("codec", ["MJPG", "Y800"])
+def test_the_command_writes_a_videos_tips_and_deflections(film, shaken, rest, tmp_path, codec):
     write_tips(tmp_path / "rest.csv", np.zeros(1), rest[None])
-    video = film(shaken[:15], rate=30)
+    video = film(shaken[:15], rate=30, codec=codec)
     result = in_process("whisker", "track", video, "--rest", tmp_path / "rest.csv", "--rate", RATE)
     assert (result["frames"], result["dropped_frames"], max(result["missing"])) == (15, 0, 0)
     time, along = read_along(tmp_path / "tips.csv", Camerawork())
@@ -118,6 +121,19 @@ def test_the_command_writes_a_videos_tips_and_deflections(film, shaken, rest, tm
     assert deflection == pytest.approx(rest[:, 1] - shaken[:15, :, 1], abs=0.2 * PIXEL)
     with pytest.raises(InputError, match="never overwritten"):
         in_process("whisker", "track", video)
+
+
+@pytest.mark.parametrize(
+    ("module", "limit", "message"),
+    [
+        (videos, "MOST_FRAMES", "over 2 frames"),
+        (camera, "MOST_PIXELS", "1280 × 1024, over 2 pixels"),
+    ],
+)
+def test_a_video_beyond_the_limits_is_refused(film, shaken, monkeypatch, module, limit, message):
+    monkeypatch.setattr(module, limit, 2)
+    with pytest.raises(InputError, match=message):
+        in_process("whisker", "track", film(shaken[:3]))
 
 
 def test_a_video_that_is_cut_short_says_so(film, shaken):

@@ -14,14 +14,14 @@ from neuromast_core.terminal import Advance, unseen
 from neuromast_core.unit_names import METRES
 from whisker_perception.datasets.bags import read_deflections
 from whisker_perception.datasets.tip_tables import Camerawork, mean_place, read_along
-from whisker_perception.layout import ALONG_TIME, SLOWEST_RATE
+from whisker_perception.layout import ALONG_TIME, LONGEST, RATE, SLOWEST_RATE
 from whisker_perception.recording import Recording
 from whisker_perception.resampling import evenly_sampled
 
 LIST = "positions.csv"
 NO_SOURCE = "none"
 TABLES, BAGS = (".csv", ".tsv", ".txt"), (".mcap", ".db3")
-LONGEST = 3600  # s a recording
+MOST_LISTED, LONGEST_IN_ALL = 500, 4 * 3600  # recordings, and s
 NOTABLE_LOSS = 0.01  # of a whisker's samples
 
 log = logging.getLogger(__name__)
@@ -61,10 +61,16 @@ def read_folder(folder: Path, camera: Camerawork, advance: Advance = unseen) -> 
             samples[entry] = _sampled(entry.path, *read_along(entry.path, camera))
         else:
             samples[entry] = _sampled(entry.path, *read_deflections(entry.path, entry.topic))
+        if sum(map(len, samples.values())) > LONGEST_IN_ALL * RATE:
+            raise InputError(
+                f"the first {done} recordings of {folder / LIST} last over {LONGEST_IN_ALL:,} s, "
+                "which is the most for one folder; list fewer"
+            )
         advance(done / len(entries))
     if tables:
         rest = mean_place(np.concatenate([samples[entry] for entry in resting]), resting[0].path)
-        samples |= {entry: rest - samples[entry] for entry in tables}
+        for entry in tables:
+            samples[entry] = rest - samples[entry]
     return [Recording(entry.path.name, entry.position, samples[entry]) for entry in entries]
 
 
@@ -74,6 +80,8 @@ def read_list(folder: Path) -> list[Entry]:
             f"there is no {folder / LIST}; list the recordings in it, under file, x [cm] and y [cm]"
         )
     table = read_table(folder / LIST)
+    if len(table) > MOST_LISTED:
+        raise InputError(f"{table.path} has {len(table):,} recordings; list up to {MOST_LISTED}")
     names = table.text(table.column("file", "recording", "name", "filename", "bag"))
     topics = table.text(topic) if (topic := table.find("topic")) else [""] * len(table)
     free = table.text(table.column("x")).str.lower() == NO_SOURCE
@@ -117,7 +125,7 @@ def _refuse_unlisted(folder: Path, entries: list[Entry]) -> None:
 
 def _sampled(path: Path, time: Floats, values: Floats) -> Floats:
     period = float(np.median(np.diff(time))) if len(time) > 1 else 0.0
-    length = time[-1] - time[0] + period
+    length = np.ptp(time) + period if len(time) else 0.0
     if period > 1.01 / SLOWEST_RATE:
         raise InputError(
             f"{path} has {1 / period:.3g} frames a second, and {SLOWEST_RATE} are needed; "

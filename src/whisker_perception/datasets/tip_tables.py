@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from neuromast_core.arrays import Floats
-from neuromast_core.errors import InputError, unknown
+from neuromast_core.errors import InputError
 from neuromast_core.files import written_whole
 from neuromast_core.tables import Column, Table, read_table
 from neuromast_core.unit_names import METRES, PIXELS, SECONDS
 from whisker_perception.layout import WHISKERS
-from whisker_perception.settings import TrackerSettings, Upstream, View
+from whisker_perception.settings import TrackerSettings, Upstream
 
 LEAST_LIKELIHOOD = 0.6  # of a point that DeepLabCut placed, its own default cut-off
 _TIP = r"(?:tip|whisker|w)?[\s_.-]*"
@@ -27,7 +27,6 @@ class Camerawork:
     scale: float | None = None
     """m a pixel, for a table in pixels."""
     upstream: Upstream = "up"
-    view: View = "below"
 
 
 def write_tips(path: Path, time: Floats, tips: Floats, rest: Floats | None = None) -> None:
@@ -50,9 +49,9 @@ def read_along(path: Path, camera: Camerawork) -> tuple[Floats, Floats]:
     return _times(table, camera.rate), _coordinates(table, 1, camera)
 
 
-def read_rest(path: Path, camera: Camerawork) -> Floats:
-    """The tips' mean (x, y) in m, [whiskers, 2]."""
-    table = read_table(path)
+def read_rest(path: Path) -> Floats:
+    """The tips' mean (x, y) in m, [whiskers, 2], from a table in lengths."""
+    table, camera = read_table(path), Camerawork()
     return np.stack([mean_place(_coordinates(table, axis, camera), path) for axis in (0, 1)], 1)
 
 
@@ -68,9 +67,7 @@ def mean_place(coordinates: Floats, source: object) -> Floats:
 
 def _times(table: Table, rate: float | None) -> Floats:
     if column := table.find("time", "t", "timestamp"):
-        if (column.unit or "s") not in SECONDS:
-            raise InputError(f"{table.path}: {unknown('unit of time', column.unit, SECONDS)}")
-        time = table.numbers(column, required=True) * SECONDS[column.unit or "s"]
+        time = table.numbers(column, required=True) * table.factor(column, SECONDS, "s")
     elif rate is None:
         raise InputError(f"{table.path} has no column named time; add one, or give --rate")
     elif column := table.find("frame", "coords"):
@@ -96,7 +93,7 @@ def _coordinates(table: Table, axis: int, camera: Camerawork) -> Floats:
             "or --scale if they are in pixels"
         )
     else:
-        lens = TrackerSettings(scale=camera.scale, upstream=camera.upstream, view=camera.view)
+        lens = TrackerSettings(scale=camera.scale, upstream=camera.upstream)
         in_image = int(np.flatnonzero(lens.to_head()[:, axis])[0])
         columns, factors = _tip_columns(table, "xy"[in_image]), lens.to_head()[in_image, axis]
     values: Floats = np.column_stack([table.numbers(column) for column in columns]) * factors

@@ -10,7 +10,7 @@ from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
 from neuromast_core.terminal import Advance, unseen
 from whisker_perception.devices.camera import Camera
-from whisker_perception.layout import PAIRS, WHISKERS
+from whisker_perception.layout import MOST_FRAMES, PAIRS, WHISKERS
 from whisker_perception.settings import TrackerSettings
 from whisker_perception.tracker import TipTracker
 
@@ -60,6 +60,8 @@ def track_video(
     found = False
     with Camera(path, settings.rate) as camera:
         for time, frame in camera.frames():
+            if max(camera.length, len(times) + 1) > MOST_FRAMES:
+                raise InputError(f"{path} has over {MOST_FRAMES:,} frames; cut it into parts")
             tips.append(tracker.update(frame, time))
             times.append(time)
             counts.append(tracker.spots)
@@ -88,9 +90,8 @@ def track_video(
 
 def _check_sides(path: Path, tips: Floats) -> None:
     """The head lies between its two sides, so the widest gap across the stream must part them."""
-    if np.diff(np.sort(tips[:, 0])).argmax() != PAIRS - 1 or np.ptp(tips[:, 0]) < np.ptp(
-        tips[:, 1]
-    ):
+    across, along = np.ptp(tips, axis=0)
+    if np.diff(np.sort(tips[:, 0])).argmax() != PAIRS - 1 or across < along:
         raise InputError(
             f"{path} does not show {PAIRS} tips on each side of the head; "
             "say with --upstream which way that is in the image"

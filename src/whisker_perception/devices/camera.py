@@ -1,16 +1,21 @@
 """Grey frames from a camera or a video file, through OpenCV."""
 
 import time
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Self, cast
+from typing import Any, Self, cast
 
 from neuromast_core.errors import InputError
 from neuromast_core.extras import require
+from neuromast_core.threads import cores
 from whisker_perception.layout import RATE, SLOWEST_RATE
 from whisker_perception.spots import Frame
 
 FRAME_SIZE = (1280, 1024)  # the paper's; a camera is asked for it
+MOST_PIXELS = 4096 * 4096  # of a frame
+DECODERS, AHEAD = 4, 8  # threads at most, and frames, for Motion JPEG
 LUMA_FIRST = (b"Y800", b"I420", b"Y42B", b"444P")  # formats that begin with a plane of 8-bit grey
 
 
@@ -36,33 +41,77 @@ class Camera:
         if not self._capture.isOpened():
             advice = "check that it is connected" if self.live else "save it as AVI, MP4 or MKV"
             raise InputError(f"{self.name} cannot be opened; {advice}")
-        pixels = int(self._capture.get(cv2.CAP_PROP_CODEC_PIXEL_FORMAT))
-        if not self.live and pixels.to_bytes(8, "little", signed=True)[:4] in LUMA_FIRST:
-            # Making colour of it would take longer than all the tracking.
-            self._capture.set(cv2.CAP_PROP_CONVERT_RGB, 0)
-            cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)  # it warns each frame
         self._stated_rate = self._capture.get(cv2.CAP_PROP_FPS)
         self.rate = rate or self._stated_rate
         self.length = max(int(self._capture.get(cv2.CAP_PROP_FRAME_COUNT)), 0)
         """The frames that a file says it holds."""
-        if self.rate < SLOWEST_RATE:
-            self._capture.release()
-            raise InputError(
-                f"{self.name} has {self.rate:g} frames a second, and {SLOWEST_RATE} are needed; "
-                "if it was captured faster than it plays, give that rate"
-            )
+        sides = cv2.CAP_PROP_FRAME_HEIGHT, cv2.CAP_PROP_FRAME_WIDTH
+        self._shape = tuple(int(self._capture.get(side)) for side in sides)
+        if fault := self._fault():
+            self.close()
+            raise InputError(f"{self.name} has {fault}")
+
+        self._jpeg = False
+        if self.live:
+            return
+        # FFmpeg decodes other formats ahead on several threads, and this one only on the caller's.
+        turned = self._capture.get(cv2.CAP_PROP_ORIENTATION_META)
+        if self._code(cv2.CAP_PROP_FOURCC) == b"MJPG" and not turned:
+            self._jpeg = self._capture.set(cv2.CAP_PROP_FORMAT, -1)
+        elif self._code(cv2.CAP_PROP_CODEC_PIXEL_FORMAT) in LUMA_FIRST:
+            # Making colour of it would take longer than all the tracking.
+            self._capture.set(cv2.CAP_PROP_CONVERT_RGB, 0)
+            cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)  # it warns each frame
 
     def frames(self) -> Iterator[tuple[float, Frame]]:
         """Each with its time in s: a file's own, or the wall clock's when a camera delivers it."""
         import cv2
 
+        for moment, image in self._decoded() if self._jpeg else self._retrieved():
+            if image is not None:
+                grey = image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+                yield moment, cast("Frame", grey)
+
+    def _retrieved(self) -> Iterator[tuple[float, Any]]:
+        import cv2
+
         slowed = self._stated_rate / self.rate
         while self._capture.grab():
             moment = time.time() if self.live else self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
-            decoded, image = self._capture.retrieve()
-            if decoded:
-                grey = image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
-                yield (moment if self.live else moment * slowed), cast("Frame", grey)
+            retrieved, image = self._capture.retrieve()
+            if retrieved:
+                yield (moment if self.live else moment * slowed), image
+
+    def _decoded(self) -> Iterator[tuple[float, Any]]:
+        waiting: deque[Future[tuple[float, Any]]] = deque()
+        with ThreadPoolExecutor(min(cores(), DECODERS)) as pool:
+            for packet in self._retrieved():
+                waiting.append(pool.submit(self._decode, *packet))
+                if len(waiting) > AHEAD:
+                    yield waiting.popleft().result()
+            yield from (each.result() for each in waiting)
+
+    def _decode(self, moment: float, jpeg: Any) -> tuple[float, Any]:
+        import cv2
+
+        image = cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE | cv2.IMREAD_IGNORE_ORIENTATION)
+        if image is not None and image.shape != self._shape:
+            raise InputError(f"{self.name} is interlaced or damaged; save it with whole frames")
+        return moment, image
+
+    def _code(self, setting: int) -> bytes:
+        return int(self._capture.get(setting)).to_bytes(8, "little", signed=True)[:4]
+
+    def _fault(self) -> str | None:
+        rows, columns = self._shape
+        if rows * columns > MOST_PIXELS:
+            return f"frames of {columns} × {rows}, over {MOST_PIXELS:,} pixels; crop or shrink them"
+        if self.rate < SLOWEST_RATE:
+            return (
+                f"{self.rate:g} frames a second, and {SLOWEST_RATE} are needed; "
+                "if it was captured faster than it plays, give that rate"
+            )
+        return None
 
     def close(self) -> None:
         self._capture.release()

@@ -12,10 +12,11 @@ from neuromast_core.terminal import Advance, unseen
 from whisker_perception import spectra
 from whisker_perception.best import BestEstimator, WakeMap
 from whisker_perception.estimates import REGION
-from whisker_perception.layout import PAIRS, WHISKERS
+from whisker_perception.layout import ACROSS_TIME, ALONG_TIME, PAIRS, WHISKERS
 from whisker_perception.matrices import flattened, logarithm
 from whisker_perception.recording import Recording, free_stream, positions, with_source
 from whisker_perception.scores import estimates
+from whisker_perception.shedding import Shedding
 from whisker_perception.spectra import Blocks, Complex
 from whisker_perception.surfaces import Smoother
 
@@ -49,6 +50,8 @@ def train_best(recordings: Sequence[Recording], seed: int, advance: Advance = un
         )
     sourced = with_source(recordings)
     shedding_bin = _shedding_bin(sourced)
+    windows = (window for each in sourced for window in each.windows(ALONG_TIME, ALONG_TIME // 2))
+    shedding = Shedding.of(windows, near=shedding_bin / ACROSS_TIME)
     views = [[_summary(view, shedding_bin) for view in (each, _mirrored(each))] for each in sourced]
     if not _is_symmetric(views):
         views = [both[:1] for both in views]
@@ -58,7 +61,7 @@ def train_best(recordings: Sequence[Recording], seed: int, advance: Advance = un
 
     def mapped(chosen: Flags) -> WakeMap:
         summaries = [view for number in np.flatnonzero(chosen) for view in views[number]]
-        return _mapped(summaries, free, shedding_bin)
+        return _mapped(summaries, free, shedding_bin, shedding)
 
     # Errors at sites that were learned are too small. Those at a site that is left out are too
     # large, since that doubles the gap there. A new position lies between the two.
@@ -151,7 +154,9 @@ def _is_symmetric(views: Sequence[Sequence[Summary]]) -> bool:
     return bool(together < alone)
 
 
-def _mapped(summaries: Sequence[Summary], free: Complex, shedding_bin: int) -> WakeMap:
+def _mapped(
+    summaries: Sequence[Summary], free: Complex, shedding_bin: int, shedding: Shedding
+) -> WakeMap:
     sites = np.array([each.position for each in summaries])
     smoother = Smoother(sites)
     covariances = np.array([each.covariances for each in summaries])
@@ -168,6 +173,7 @@ def _mapped(summaries: Sequence[Summary], free: Complex, shedding_bin: int) -> W
     return WakeMap(
         sites=sites,
         shedding_bin=shedding_bin,
+        shedding=shedding,
         means=smoother.fit(np.array([each.mean for each in summaries]))[0],
         covariances=tuple(smoother.fit(band)[0] for band in logarithms),
         references=flattened(references),

@@ -12,7 +12,7 @@ from neuromast_core.arrays import Floats
 from tank_trials.graph.health import Health
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import SECOND, nanoseconds, stamped
-from whisker_perception.datasets.tip_tables import Camerawork, read_rest
+from whisker_perception.datasets.tip_tables import read_rest
 from whisker_perception.devices.camera import Camera
 from whisker_perception.estimates import FEWEST_SEEN
 from whisker_perception.frame_batches import BATCH_PERIOD, packed
@@ -27,7 +27,7 @@ class TrackerNode(TrialNode[TrackerSettings]):
 
     def setup(self) -> None:
         assert self.settings.rest
-        self._rest = read_rest(self.settings.rest, Camerawork())
+        self._rest = read_rest(self.settings.rest)
         self._camera = Camera(self.settings.camera, self.settings.rate)
         self._deflections, self._health = self.output("deflections"), Health(self)
         self._tracked: SimpleQueue[tuple[int, Floats]] = SimpleQueue()
