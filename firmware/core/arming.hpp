@@ -26,7 +26,8 @@ class Arming {
       case Command::Kind::kDisarm:
         return disarm(0);
       case Command::Kind::kLinkLost:
-        if (state_ == State::kTethered) disarm(kLinkLost);
+        // With the cable still in, the host has died, and whoever unplugs it expects no mission.
+        if (state_ == State::kTethered || held_) disarm(kLinkLost);
         return;
       case Command::Kind::kArm:
         if (fresh(command, now, kArmingLife)) arm(command, now, inbox);
@@ -37,8 +38,10 @@ class Arming {
   }
 
   // `faults` are those that hold now.
-  void update(Micros now, uint16_t faults, const Settings& settings) {
+  void update(Micros now, uint16_t faults, bool plugged_in, const Settings& settings) {
     present_ = faults;
+    held_ = state_ == State::kWaiting && plugged_in && settings.await_unplugging;
+    if (held_) starts_at_ = now + micros_of(settings.delay);
     if (state_ == State::kDisarmed) return;
     if (const uint16_t fatal = faults & fatal_faults(settings)) return disarm(fatal);
     if (state_ == State::kTethered) {
@@ -121,6 +124,7 @@ class Arming {
   Micros commanded_at_ = 0, starts_at_ = 0;
   int64_t clock_offset_ = 0;
   uint16_t present_ = kGyroNotZeroed, causes_ = 0;
+  bool held_ = false;  // a mission's delay has not begun, since the cable is in
 };
 
 }  // namespace carl

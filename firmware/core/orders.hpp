@@ -11,7 +11,7 @@ namespace carl {
 
 enum class Policy : uint32_t { kTethered, kRandom, kGradient, kNetwork, kSurvey };
 
-constexpr uint32_t kOrdersVersion = 1;
+constexpr uint32_t kOrdersVersion = 2;
 constexpr size_t kMostLayers = 4, kWidestLayer = 128, kMostNumbers = 16'000;
 
 // Each is the scenario's parameter of the same name, which docs/reference.md explains.
@@ -22,6 +22,7 @@ struct Settings {
   // board
   float depth, max_depth, min_battery, watchdog, delay, mission_time, top_speed, coasting, impact;
   Gains depth_gains, yaw_gains;
+  uint32_t await_unplugging;
   // pitot
   float density, surface_pressure, tare_tolerance, drift_allowance;
   uint32_t averaging_steps;

@@ -34,6 +34,7 @@ class PowerPins {
   virtual void set_inputs(size_t motor, float in1, float in2) = 0;
   virtual void set_awake(bool awake) = 0;  // nSLEEP of every driver
   virtual float battery_volts() = 0;
+  virtual bool plugged_in() = 0;  // to a computer that is awake, whatever runs on it
 
  protected:
   ~PowerPins() = default;

@@ -50,7 +50,7 @@ class Robot {
   void cycle() {
     sense();
     read_mail();
-    arming_.update(now_, faults(), settings());
+    arming_.update(now_, faults(), pins_.plugged_in(), settings());
     const std::optional<Twist> twist = decide();
     swim_ = twist ? twist->swim : Vec2{};
     if (!twist) {

@@ -1,4 +1,4 @@
-// Five DRV8833s and the battery, as their pins see them.
+// Five DRV8833s, the battery and the USB socket, as their pins see them.
 #pragma once
 
 #include "../core/ports.hpp"
@@ -16,6 +16,7 @@ class Drv8833Chips final : public PowerPins {
     awake_ = awake;
   }
   float battery_volts() override { return battery; }
+  bool plugged_in() override { return plugged; }
 
   // The mean across a motor. 10 is forward and 01 reverse; 00 and 11 drive nothing.
   float volts(size_t motor) const {
@@ -24,6 +25,7 @@ class Drv8833Chips final : public PowerPins {
   bool awake() const { return awake_; }
 
   float battery = 3.9f;
+  bool plugged = true;
 
  private:
   const Micros& now_;

@@ -7,7 +7,7 @@ using namespace carl;
 
 // Over DDS there is no agent, so this is only the cable and the host's clock.
 struct Cable final : Agent {
-  explicit Cable(const Micros& board_time) : now(board_time) {}
+  explicit Cable(const model::Rig& rig) : now(rig.now), plugged(rig.drivers.plugged) {}
 
   bool ping() override { return plugged; }
   std::optional<Clocks> synchronise() override {
@@ -17,13 +17,13 @@ struct Cable final : Agent {
   void abandon(rcl_context_t&) override {}
 
   const Micros& now;
+  const bool& plugged;
   int64_t clock_offset = 0;
-  bool plugged = true;
 };
 
 struct Harness {
   Harness(const model::Plant& plant, uint64_t seed, const char* folder, int64_t room, Micros start)
-      : card(folder, room), rig(plant, seed, card, start), cable(rig.now) {}
+      : card(folder, room), rig(plant, seed, card, start), cable(rig) {}
 
   FolderCard card;
   model::Rig rig;
@@ -76,7 +76,7 @@ void harness_suffer(Harness* harness, Mishap mishap, float value) {
   if (mishap == Mishap::kBadProm) sensor.prom[3] ^= 0x0100;
   if (mishap == Mishap::kDeadImu) rig.imu.health = model::Mpu6050Chip::Health::kAbsent;
   if (mishap == Mishap::kBattery) rig.drivers.battery = value;
-  if (mishap == Mishap::kPlugged) harness->cable.plugged = value != 0;
+  if (mishap == Mishap::kPlugged) rig.drivers.plugged = value != 0;
 }
 
 // These two put in the board's mailboxes what its link would, for runs without ROS.

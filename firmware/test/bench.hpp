@@ -46,6 +46,7 @@ inline Settings default_settings(Policy policy) {
           1.2f,
           {110, 80, 30},
           {0.3f, 1.5f, 0},
+          false,
           998,
           101'325,
           5,

@@ -95,6 +95,37 @@ TEST(a_mission_waits_out_its_delay_and_surfaces_when_its_time_is_up) {
   CHECK(bench.rig.body.depth == 0);
 }
 
+struct OnTheBench : Bench {
+  OnTheBench() {
+    Settings settings = default_settings(Policy::kRandom);
+    settings.await_unplugging = true;
+    boot(settings);
+    arm();
+    run(2 * settings.delay);
+    CHECK(last.state == State::kWaiting && motors_off());
+  }
+};
+
+TEST(a_missions_delay_counts_from_unplugging) {
+  OnTheBench bench;
+  bench.rig.drivers.plugged = false;
+  bench.run(0.75f);
+  bench.send(Kind::kLinkLost);
+  bench.run(0.2f);
+  CHECK(bench.last.state == State::kWaiting && bench.motors_off());
+  bench.run(0.3f);
+  CHECK(bench.last.state == State::kMission && !bench.motors_off());
+}
+
+TEST(a_mission_is_cancelled_if_the_host_dies_while_the_cable_is_in) {
+  OnTheBench bench;
+  bench.send(Kind::kLinkLost);
+  bench.run(0.02f);
+  bench.rig.drivers.plugged = false;
+  bench.run(2);
+  CHECK(bench.last.state == State::kDisarmed && bench.last.faults == kLinkLost);
+}
+
 TEST(a_mission_surfaces_on_excess_depth_low_battery_or_the_failure_of_a_sensor_or_the_card) {
   const std::pair<Fault, void (*)(Bench&)> mishaps[] = {
       {kTooDeep, [](Bench& bench) { bench.rig.body.depth = 1.2f; }},

@@ -31,7 +31,7 @@ TEST(full_pieces_fill_the_inbox_and_go_no_further) {
 
 TEST(orders_that_are_corrupt_or_would_read_past_their_end_are_refused) {
   void (*const changes[])(Settings&) = {
-      [](Settings& s) { s.version = 2; },
+      [](Settings& s) { ++s.version; },
       [](Settings& s) { s.policy = Policy::kNetwork; },
       [](Settings& s) { s.layers = 1, s.widths[0] = 5; },
       [](Settings& s) { s.legs = 1u << 31; },

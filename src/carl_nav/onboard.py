@@ -28,6 +28,8 @@ def board_of(scenario: Scenario, name: str) -> BoardSettings:
     if depth + DEPTH_MARGIN > board.max_depth:
         raise InputError(f"it would disarm on diving to {depth} m; raise board.max_depth")
     filled = {"depth": depth, "mission_time": board.mission_time or scenario.duration}
+    if board.await_unplugging is None:
+        filled["await_unplugging"] = robot.backend == "hardware"
     return board.model_copy(update=filled)
 
 

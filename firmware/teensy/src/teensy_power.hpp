@@ -1,4 +1,4 @@
-// The motor drivers' pins, and the battery.
+// The motor drivers' pins, the battery and the USB socket.
 #pragma once
 
 #include <Arduino.h>
@@ -30,6 +30,11 @@ class TeensyPower final : public PowerPins {
 
   float battery_volts() override {
     return kVoltsPerCount * static_cast<float>(analogRead(pins::kBattery));
+  }
+
+  // The port suspends after 3 ms without a host's frames. VBUS would not do: a battery may feed it.
+  bool plugged_in() override {
+    return (USB1_PORTSC1 & (USB_PORTSC1_CCS | USB_PORTSC1_SUSP)) == USB_PORTSC1_CCS;
   }
 
  private:

@@ -15,10 +15,10 @@ from carl_nav.survey.legs import plan_legs
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
 
-VERSION = 1
+VERSION = 2
 ONBOARD_POLICIES = ("random", "gradient", "ddqn", SURVEY)  # numbered from 1; 0 is the tether
 MOST_LAYERS, WIDEST_LAYER, MOST_NUMBERS = 4, 128, 16_000
-SETTINGS = struct.Struct(f"<3I 15f 4fI 6f2I {2 + MOST_LAYERS}I")
+SETTINGS = struct.Struct(f"<3I 15fI 4fI 6f2I {2 + MOST_LAYERS}I")
 PIECE_BYTES = 384
 NOTE_MARK = b"\0NOTE\0"  # text holds no zeros, so the last of these is the real one
 
@@ -47,7 +47,7 @@ def write_orders(
     seed: int,
     note: str = "",
 ) -> Orders:
-    """`board` has its depth and mission time filled in. The board copies `note` into its log."""
+    """`board` is filled in by `board_of`. The board copies `note` into its log."""
     policy = steering.policy if steering.onboard else None
     if policy not in (None, *ONBOARD_POLICIES):
         raise InputError(
@@ -61,7 +61,7 @@ def write_orders(
         *(VERSION, ONBOARD_POLICIES.index(policy) + 1 if policy else 0, seed),
         *(board.depth, board.max_depth, board.min_battery, board.watchdog, board.delay),
         *(board.mission_time, board.top_speed, board.coasting, board.impact),
-        *(*board.depth_gains, *board.yaw_gains),
+        *(*board.depth_gains, *board.yaw_gains, bool(board.await_unplugging)),
         *(pitot.density, pitot.surface_pressure, pitot.tare_tolerance, pitot.drift_allowance),
         round(pitot.averaging / STATUS_PERIOD),
         *(steering.swimming_noise, steering.signal_to_noise, steering.speed, steering.turn_rate),

@@ -19,7 +19,10 @@ class BoardSettings(Parameters):
     watchdog: float = Field(0.4, ge=0.15, le=10)
     """s from a command's stamp, after which a tethered robot's motors stop."""
     delay: float = Field(30.0, ge=0.5, le=3600)
-    """s from arming to the start of a mission, in which to unplug it and set it afloat."""
+    """s before a mission starts, in which to close the hull and set it afloat."""
+    await_unplugging: bool | None = None
+    """Count that delay from unplugging, and not from arming. Unless given, true on `hardware`, and
+    false in `sil`, where the robot is afloat already."""
     mission_time: float | None = Field(None, ge=1, le=7 * 86_400)
     """s after which a mission ends and it floats up; the scenario's duration unless given."""
     top_speed: float = Field(0.3, ge=0.05, le=2)

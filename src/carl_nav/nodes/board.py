@@ -11,7 +11,7 @@ from carl_nav.board.orders import PIECE_BYTES
 from carl_nav.board.samples import BROKEN, CARD_FAULTS, Fault, State, describe, weather_warning
 from carl_nav.board.settings import BoardSettings
 from carl_nav.nodes.sensor_messages import BOARD_TOPICS, Expander
-from carl_nav.onboard import is_onboard, orders_for
+from carl_nav.onboard import board_of, is_onboard, orders_for
 from carl_nav.pitot import PitotSettings
 from neuromast.msg import BoardCommand, BoardFrame, BoardOrders, RollCall
 from neuromast.srv import SetToken
@@ -41,6 +41,7 @@ class BoardNode(TrialNode[BoardSettings]):
         self._name = self.plan.robots[0]
         self._orders = orders_for(self.scenario, self._name)
         self._onboard = is_onboard(self.scenario.robots[self._name])
+        self._awaits_unplugging = board_of(self.scenario, self._name).await_unplugging
         self._expander, self._health = Expander(self._name), Health(self)
         self._topics = {topic: self.output(topic) for topic in BOARD_TOPICS}
         self._commands = self.create_publisher(BoardCommand, "board/command", LINK_QOS)
@@ -115,7 +116,9 @@ class BoardNode(TrialNode[BoardSettings]):
             for topic, message in self._expander.expand(frame.stamp, frame):
                 self._topics[topic].publish(message)
             errors = BROKEN | CARD_FAULTS if self._onboard else BROKEN
-            faults = "; ".join(filter(None, [describe(frame), self._weather]))
+            held = self._awaits_unplugging and frame.state == State.WAITING
+            waiting = f"its mission starts {self.settings.delay:g} s after it is unplugged"
+            faults = "; ".join(filter(None, [describe(frame), self._weather, held and waiting]))
             self._health.report(frame.stamp, faults, warning=not frame.faults & errors)
 
     def _reconcile(self, frame: Any) -> None:

@@ -42,7 +42,8 @@ class HarnessPlant:
         pitot = settings_in(robot.nodes, "pitot", PitotSettings)
         # Just long enough for a tare, as a tethered robot has.
         delay = max(pitot.averaging, steering.period) + STATUS_PERIOD / 2
-        board = board_of(scenario, name).model_copy(update={"delay": delay})
+        at_once = {"delay": delay, "await_unplugging": False}
+        board = board_of(scenario, name).model_copy(update=at_once)
         orders = []
         for pose in believed.tolist():
             survey = steering.survey.model_copy(update={"release": pose})

@@ -10,6 +10,7 @@ import pytest
 
 from carl_nav.board.settings import AgentSettings
 from carl_nav.devices import agent
+from carl_nav.onboard import board_of
 from neuromast_core.errors import InputError
 from tank_trials.trial import run_trial
 from trials import scenario, wait_until
@@ -69,6 +70,12 @@ def test_the_agent_does_not_outlive_a_node_that_is_killed(program, device):
     node.send_signal(signal.SIGKILL)
     node.wait()
     wait_until(lambda: not alive(pid), timeout=10)
+
+
+def test_by_default_a_real_robots_mission_awaits_unplugging():
+    assert board_of(
+        scenario("navigator.onboard=true", backend="hardware"), "carl1"
+    ).await_unplugging
 
 
 @pytest.mark.parametrize(

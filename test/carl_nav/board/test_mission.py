@@ -8,11 +8,15 @@ from live_carl import ERROR, WARN, live
 from neuromast.msg import GuardState
 
 
-def test_a_mission_is_sent_over_the_link_and_swims_on_unplugged_until_a_sensor_fails(tmp_path):
-    mission = "navigator.onboard=true", "navigator.policy=ddqn", "board.delay=1"
-    with live(tmp_path / "run", "sil", *mission, puppet=False) as carl:
+def test_a_mission_is_sent_over_the_link_and_swims_once_unplugged_until_a_sensor_fails(tmp_path):
+    mission = "navigator.onboard=true", "navigator.policy=ddqn"
+    board = "board.delay=0.5", "board.await_unplugging=true"
+    with live(tmp_path / "run", "sil", *mission, *board, puppet=False) as carl:
         assert carl.call("arm")
         carl.until(lambda: carl.last("board/status").state == State.WAITING)
+        carl.wait(0.8)
+        assert carl.last("board/status").state == State.WAITING
+        assert carl.said("board")["its mission starts 0.5 s after it is unplugged"] == WARN
         carl.plug(False)
         carl.until(lambda: carl.said("board").get("it is out of touch, on its mission") == WARN)
         carl.until(lambda: carl.last("ground_truth").pose.pose.position.x > 1.1)
