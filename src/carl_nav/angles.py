@@ -1,8 +1,22 @@
-"""Angles and vectors in the plane."""
+"""Angles, vectors and poses in the plane."""
+
+from typing import Annotated
 
 import numpy as np
+from pydantic import AfterValidator
 
 from neuromast_core.arrays import Floats
+from neuromast_core.errors import InputError
+
+
+def _in_radians(pose: tuple[float, float, float]) -> tuple[float, float, float]:
+    if abs(pose[2]) > 6.3:
+        raise InputError(f"a heading is in rad, so within ±2π; is {pose[2]:g} in degrees?")
+    return pose
+
+
+Pose = Annotated[tuple[float, float, float], AfterValidator(_in_radians)]
+"""x and y in m, and a heading in rad."""
 
 
 def wrapped(angle: Floats) -> Floats:

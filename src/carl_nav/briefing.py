@@ -9,6 +9,7 @@ from carl_nav.navigator import SURVEY, NavigatorSettings
 from carl_nav.policies import find_policy
 from carl_nav.survey.fleet import in_order_of_shares
 from carl_nav.survey.pilot import Survey
+from carl_nav.survey.settings import RELEASE_POSITION_ERROR
 from neuromast_core.errors import InputError
 from tank_trials.graph.scenario import Scenario
 
@@ -43,10 +44,20 @@ def check_agreement(steering: Mapping[str, NavigatorSettings]) -> None:
             )
 
 
+def check_belief(name: str, settings: NavigatorSettings, tank: tuple[float, float]) -> None:
+    place = np.array(settings.survey.release or (0, 0))[:2]
+    if np.abs(place - place.clip(0, tank)).max() > RELEASE_POSITION_ERROR:
+        raise InputError(
+            f"robots.{name}.nodes.navigator.survey.release: {place.tolist()} is outside the "
+            f"{tank[0]} × {tank[1]} m tank"
+        )
+
+
 def brief(scenario: Scenario) -> Scenario:
     """Build each policy once, so that whatever it refuses is refused before anything moves."""
     check_agreement(navigators(scenario))
     for name, settings in navigators(scenario).items():
+        check_belief(name, settings, scenario.water.tank)
         if settings.model:
             absolute = str(Path(settings.model).expanduser().resolve())
             settings = settings.model_copy(update={"model": absolute})

@@ -7,6 +7,7 @@ import typer
 
 import carl_nav.learn.cli
 from carl_nav.options import ScenarioOption, TrialsOption
+from neuromast_core.errors import InputError
 from neuromast_core.terminal import (
     JsonOption,
     ScenarioSeedOption,
@@ -38,7 +39,9 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Score policies over many simulated trials at once, without ROS."""
+    from carl_nav.briefing import navigators
     from carl_nav.sim import evaluation
+    from carl_nav.sim.batches import check_evaluable
     from tank_trials.graph.loading import read_scenario
     from tank_trials.graph.overrides import Overrides
 
@@ -47,15 +50,16 @@ def evaluate(
     )
     names = listed(policy)
     scenarios = {name: read_scenario(scenario, replace(common, policy=name)) for name in names}
-    results, lines = {}, []
+    for name, loaded in scenarios.items():
+        check_evaluable(loaded, trials)
+        if all(steering.policy != name for steering in navigators(loaded).values()):
+            raise InputError(f"--set takes the place of the policy {name}; choose it by --policy")
+    results = {}
     for name, loaded in scenarios.items():
         with progress(name) as advance:
-            result = evaluation.evaluate(loaded, trials, layout=jets, advance=advance)
-        results[name] = metrics = result.metrics
-        lines.append(
-            f"{name}: success {result.success}; {metrics['finds_per_hour']:.0f} finds an hour; "
-            f"all jets entered in {metrics['time_to_all_s']:.0f} s on average"
-        )
-        if "source_error_m" in metrics:
-            lines[-1] += f"; sources within {metrics['source_error_m']:.2f} m in the median"
-    show({"policies": results}, "\n".join(lines), as_json=as_json)
+            results[name] = evaluation.evaluate(loaded, trials, layout=jets, advance=advance)
+    show(
+        {"policies": {name: result.metrics for name, result in results.items()}},
+        "\n".join(f"{name}: {result}" for name, result in results.items()),
+        as_json=as_json,
+    )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from carl_nav.board.samples import as_frames
 from carl_nav.devices.board_log import BoardLog, is_log, read_log
 from carl_nav.nodes.sensor_messages import Expander
 from carl_nav.system import MAPPER
@@ -30,7 +31,7 @@ def _read(path: Path) -> Log:
 
 def _messages(name: str, log: BoardLog) -> Iterator[tuple[str, Any]]:
     expander = Expander(name)
-    for stamp, sample in zip(log.stamps.tolist(), log.samples, strict=True):
+    for stamp, sample in zip(map(int, log.stamps), as_frames(log.samples), strict=True):
         for topic, message in expander.expand(stamp, sample):
             yield f"/{name}/{topic}", message
 

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-import neuromast_config
 from carl_nav.pitot import LEFT, RIGHT
 from carl_nav.q_network import QNetwork
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import unknown
+from neuromast_core.model_files import shipped_model
 from neuromast_core.parameters import imported
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 ACTIONS = np.radians([-60, -30, 0, 30, 60])
 """The five directions, left positive. The paper does not give them; see docs/plume.md."""
-SHIPPED_MODEL = Path(neuromast_config.__file__).parent / "models" / "plume_ddqn.safetensors"
+SHIPPED_MODEL = shipped_model("plume_ddqn")
 
 
 class Policy(Protocol):

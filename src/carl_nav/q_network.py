@@ -15,6 +15,7 @@ from neuromast_core.networks import Layers, activations, softsign
 
 OBSERVATION = tuple(f"{pair}_pa" for pair in PAIRS)
 SPACING_TOLERANCE = 5e-4  # m; closer than a mount is measured
+MOST_UNITS = 4096  # in all layers together; the paper's network has 133
 METADATA_KEY = "carl_q_network"
 REMEDY = "make one with `neuromast plume train`"
 
@@ -67,4 +68,9 @@ class QNetwork:
                 f"{spacing:g} m; make one with `neuromast plume train --set "
                 f"plant.spacing={spacing:g} --out FILE`, and set navigator.model=FILE"
             )
-        return cls(FORMAT.layers(path, tensors, len(OBSERVATION), len(card.directions)), card)
+        layers = FORMAT.layers(path, tensors, len(OBSERVATION), len(card.directions))
+        if (units := sum(len(bias) for _, bias in layers)) > MOST_UNITS:
+            raise InputError(
+                f"{path} has {units:,} units, over the limit of {MOST_UNITS:,}; {REMEDY}"
+            )
+        return cls(layers, card)

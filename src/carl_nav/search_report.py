@@ -37,10 +37,8 @@ def time_to_all(recordings: Sequence[Recording]) -> float | None:
     water, origin = recordings[0].scenario.water, min(each.origin for each in recordings)
     entered = np.full(len(water.jets), np.inf)
     for each in recordings:
-        truth, radius = (
-            each.series[TRUTH],
-            cast("Scoring", each.robot.scoring).radius * water.nozzle,
-        )
+        truth = each.series[TRUTH]
+        radius = cast("Scoring", each.robot.scoring).radius * water.nozzle
         inside = jet_distances(truth.values, water.centres) <= radius
         entered = np.minimum(entered, np.where(inside, truth.time[:, None], np.inf).min(axis=0))
     return float(entered.max() - origin) if np.isfinite(entered).all() else None
@@ -85,11 +83,8 @@ def examine_fleet(recordings: Sequence[Recording]) -> Findings | None:
         headlines.append(entered_text(metrics["time_to_all_s"]))
     if sources is not None:
         told = source_findings(sources, scenario.water.centres)
-        metrics, headlines, tables = (
-            metrics | told.metrics,
-            [*headlines, told.headline],
-            [*told.tables],
-        )
+        metrics, tables = metrics | told.metrics, list(told.tables)
+        headlines.append(told.headline)
     draw = partial(figures.fleet_figure, scenario, {n: p.values for n, p in paths.items()}, sources)
     return Findings(
         headline="; ".join(headlines),

@@ -18,13 +18,12 @@ RELEASES = "carl1.plant.release=[0.6, 0.1, 1.5]", "carl2.plant.release=[2.6, 0.1
 @pytest.fixture(scope="module")
 def fleet(tmp_path_factory):
     out = tmp_path_factory.mktemp("fleet") / "run"
-    return run_scenario(
-        out, f"water.jets={JETS}", *RELEASES, name="plume_fleet", robots=2, duration=14
-    )
+    settings = f"water.jets={JETS}", *RELEASES
+    return run_scenario(out, *settings, name="plume_fleet", robots=2, duration=11, page=True)
 
 
 def test_each_robot_enters_the_jet_in_its_share_and_hears_of_the_other(fleet):
-    assert fleet.metrics["fleets"]["carl"]["time_to_all_s"] < 14
+    assert fleet.metrics["fleets"]["carl"]["time_to_all_s"] < 11
     for name in ("carl1", "carl2"):
         told = messages(fleet.run.folder, f"/{name}/sources")[-1].sources
         np.testing.assert_allclose(sorted(s.position.tolist() for s in told), JETS, atol=0.15)
@@ -33,7 +32,7 @@ def test_each_robot_enters_the_jet_in_its_share_and_hears_of_the_other(fleet):
 
 
 def test_a_fleet_replays_identically(fleet, tmp_path):
-    result = run_trial(replay_scenario(fleet.run.folder), tmp_path / "replay")
+    result = run_trial(replay_scenario(fleet.run.folder), tmp_path / "replay", page=False)
     assert result.run.record()["replay"]["identical"] is True
 
 
@@ -78,11 +77,11 @@ def test_the_node_gives_the_methods_actions_on_the_same_inputs(tmp_path):
 
 def test_a_robot_that_drops_out_holds_nobody_up(tmp_path):
     result = run_scenario(
-        tmp_path / "run", "carl2.plant.fails_at=1", name="plume_fleet", robots=2, duration=5
+        tmp_path / "run", "carl2.plant.fails_at=1", name="plume_fleet", robots=2, duration=4.5
     )
     assert result.outcome == "completed"
     assert seconds(messages(result.run.folder, "/carl2/pressures")[-1]) == 1
-    assert seconds(messages(result.run.folder, "/carl1/cmd_vel")[-1]) == 5
+    assert seconds(messages(result.run.folder, "/carl1/cmd_vel")[-1]) == 4.5
 
 
 def test_a_robot_without_a_tether_surfaces_on_the_graph(tmp_path):

@@ -81,9 +81,10 @@ def test_a_faulty_sensor_is_named_and_blanks_only_its_pair(released, value, kind
 
 
 def test_quiet_sensors_at_rest_are_not_taken_for_stuck():
-    bench = Bench()
-    bench.hold(0.3)
-    assert not any(bench.hold(0.1).stuck.any() for _ in range(3000))
+    pitot, at_rest = Pitot(PitotSettings(), batch=100, step=0.1), np.zeros(100, bool)
+    steps = np.rint(STATIC + np.random.default_rng(0).normal(0, 2.4, (32, 10, 100, 8)))
+    readings = [pitot.update(samples, at_rest, at_rest) for samples in steps]
+    assert not any(reading.stuck.any() for reading in readings[2:])
 
 
 def test_the_operators_tare_is_taken_only_from_a_robot_that_rests_at_once(released):

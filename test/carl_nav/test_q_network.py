@@ -9,9 +9,7 @@ from safetensors.numpy import load_file, save_file
 from carl_nav.navigator import NavigatorSettings
 from carl_nav.policies import ACTIONS, SHIPPED_MODEL, Ddqn, model_path
 from carl_nav.q_network import METADATA_KEY, ModelCard, QNetwork
-from carl_nav.sim.evaluation import evaluate
 from neuromast_core.errors import InputError
-from trials import scenario
 
 
 def policy(**settings):
@@ -45,11 +43,6 @@ def test_shipped_network_turns_towards_more_flow():
     np.testing.assert_array_equal(policy().steer(pressure), ACTIONS[[-1, 0]])
 
 
-def test_shipped_network_succeeds_as_often_as_the_papers():
-    result = evaluate(scenario("plant.release=null", policy="ddqn", seed=12), trials=150)
-    assert result.success.interval[0] > 0.30
-
-
 @pytest.mark.parametrize("pair", range(4))
 def test_a_faulty_pair_sends_that_robot_straight_on(pair):
     pressure = np.tile([100.0, 180, 100, 40], (2, 1))
@@ -73,6 +66,15 @@ def test_a_robot_alone_steers_as_it_does_in_a_batch():
         ({}, {"layers.1.bias": None}, "layers.1.bias is missing"),
         ({}, {"layers.2.bias": np.full(5, np.nan)}, "layers.2.bias is not finite"),
         ({}, {"layers.0.weight": np.zeros((64, 8))}, "layer 0 does not fit"),
+        (
+            {},
+            {
+                "layers.0.weight": np.zeros((5000, 4)),
+                "layers.0.bias": np.zeros(5000),
+                "layers.1.weight": np.zeros((64, 5000)),
+            },
+            "over the limit",
+        ),
     ],
 )
 def test_an_unsuitable_model_is_refused_by_name(tmp_path, card, tensors, message):

@@ -12,6 +12,7 @@ from carl_nav.sim.harness import Mishap
 from tank_trials.graph.host import hosted
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.plan import plan_nodes
+from tank_trials.graph.stamps import SECOND
 from tank_trials.runs import Run
 from trials import scenario, seconds
 
@@ -55,9 +56,17 @@ class Live:
 
     def wait(self, duration):
         """By the stamps of the truth, which never fall silent."""
-        self.until(lambda: self.heard["ground_truth"])
-        end = seconds(self.last("ground_truth")) + duration
-        self.until(lambda: seconds(self.last("ground_truth")) > end - 1e-3)
+        self._reach("ground_truth", self._now() + duration)
+
+    def catch_up(self, topic):
+        """On a loaded machine, one topic can lag far behind another."""
+        self._reach(topic, self._now())
+
+    def _now(self):
+        return self.nodes["guard"].now() / SECOND
+
+    def _reach(self, topic, time):
+        self.until(lambda: self.heard[topic] and seconds(self.last(topic)) > time - 1e-3)
 
     def last(self, topic):
         return self.heard[topic][-1]

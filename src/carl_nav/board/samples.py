@@ -1,5 +1,7 @@
 """The board's samples and faults, as firmware/core/sample.hpp defines them."""
 
+from collections import namedtuple
+from collections.abc import Iterator
 from enum import IntEnum, IntFlag, auto
 from typing import Any
 
@@ -31,6 +33,7 @@ SAMPLE = np.dtype(
         ("duty", "i1", 10),
     ]
 )
+_Frame = namedtuple("_Frame", SAMPLE.names or ())  # type: ignore[misc]
 
 
 class State(IntEnum):
@@ -89,6 +92,11 @@ BROKEN = (
     | Fault.COMMAND_NOT_FINITE
 )
 """The faults that are errors; the rest are warnings."""
+
+
+def as_frames(samples: np.ndarray) -> Iterator[Any]:
+    """Each with its fields as attributes, which NumPy's own records are slow to give."""
+    return map(_Frame._make, zip(*(samples[name] for name in _Frame._fields), strict=True))
 
 
 def describe(sample: Any) -> str:

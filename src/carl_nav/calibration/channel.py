@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from carl_nav.pitot import Probe, pitot_speed
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
 
@@ -13,13 +14,13 @@ LARGEST_MISFIT = 0.1  # of the span of ΔP, RMS over the speeds
 
 @dataclass(frozen=True)
 class ChannelFit:
-    coefficient_squared: float
+    probe: Probe
     offset: float
     """Pa that the pair reads in still water."""
     speeds: Floats
     """m/s, each of the channel's once."""
-    dynamic_pressure: Floats
-    """Pa, the mean at each, less the offset."""
+    measured: Floats
+    """m/s that the fitted probe reads at each."""
 
 
 def fit_channel(speed: Floats, difference: Floats, density: float) -> ChannelFit:
@@ -39,4 +40,10 @@ def fit_channel(speed: Floats, difference: Floats, density: float) -> ChannelFit
             f"ΔP does not follow the square of speed: at {speeds[worst]:g} m/s it is "
             f"{abs(misfit[worst]):.0f} Pa off the fit"
         )
-    return ChannelFit(float(1 / gain), float(offset), speeds, means - offset)
+    if not 0.1 <= 1 / gain <= 2:
+        raise InputError(
+            f"C² comes out as {1 / gain:.3g}, where a probe has 0.3 to 1; "
+            "give each column's unit in the header, as `dp (mbar)`"
+        )
+    probe = Probe(coefficient_squared=round(1 / gain, 4), density=density)
+    return ChannelFit(probe, float(offset), speeds, pitot_speed(means - offset, probe))

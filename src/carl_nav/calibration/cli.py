@@ -6,8 +6,6 @@ from typing import Annotated
 
 import typer
 
-from neuromast_core.errors import InputError
-from neuromast_core.files import written_whole
 from neuromast_core.terminal import JsonOption
 from tank_trials import CALIBRATIONS
 from tank_trials.cli import AfreshOption, LogbookOption
@@ -38,22 +36,14 @@ def still(
     from tank_trials.calibrating import Logbook, announce
 
     recorded = Recorded.open(source, robot) if measuring.is_recording(source) else None
-    found = measuring.still_water(source, recorded, start, end or math.inf, depth)
-    sensors, file = found.figures["sensors"], None
+    found = measuring.still_water(source, recorded, start, math.inf if end is None else end, depth)
+    file = None
     if robot := recorded.robot if recorded else robot:
-        if "tare" not in found.nodes["pitot"]:
-            raise InputError(
-                f"{source} is from another sensor set: it has {', '.join(sensors)}, and {robot} "
-                "has eight, named like `left exposed`; leave out --robot to see their noise alone"
-            )
-        logbook = Logbook(parent, robot, SYSTEM)
-        if not afresh:
-            measuring.check_same_sensors(logbook, source, found.nodes["pitot"]["tare"])
-        file = logbook.add(found, afresh=afresh)
+        file = measuring.keep(found, Logbook(parent, robot, SYSTEM), afresh=afresh)
     lines = [
         f"Sensor {name}: {s['noise_pa']:.1f} Pa RMS about {s['mean_pa']:,.0f} Pa, "
         f"drifting {s['drift_pa_s']:+.2f} Pa/s"
-        for name, s in sensors.items()
+        for name, s in found.figures["sensors"].items()
     ]
     announce(found, file, lines, as_json=as_json)
 
@@ -73,11 +63,9 @@ def swimming(
 
     recorded = Recorded.open(source, robot)
     found = measuring.swimming(source, recorded)
-    logbook = Logbook(parent, recorded.robot, SYSTEM)
-    if not afresh:
-        measuring.check_same_sensors(logbook, source, found.figures["tare"])
+    file = measuring.keep(found, Logbook(parent, recorded.robot, SYSTEM), afresh=afresh)
     lines = [f"From {found.figures['readings']:,} readings in open water."]
-    announce(found, logbook.add(found, afresh=afresh), lines, as_json=as_json)
+    announce(found, file, lines, as_json=as_json)
 
 
 @app.command(epilog="Example: neuromast calibrate channel sweep.csv --robot carl1")
@@ -94,11 +82,12 @@ def channel(
     from carl_nav.calibration.recordings import SYSTEM
     from tank_trials.calibrating import Logbook, announce
 
-    found, figure = measuring.channel_sweep(source, density)
-    file = Logbook(parent, robot, SYSTEM).add(found, afresh=afresh) if robot else None
+    found, fit = measuring.channel_sweep(source, density)
+    file = measuring.keep(found, Logbook(parent, robot, SYSTEM), afresh=afresh) if robot else None
     lines = [f"{found.figures['speeds']} speeds, read to {found.figures['error_m_s']:g} m/s RMS."]
     if file:
-        with written_whole(file.with_suffix(".png")) as draft:
-            figure.savefig(draft, dpi=150)
+        from carl_nav.calibration.figures import draw_sweep
+
+        draw_sweep(fit, file.with_suffix(".png"))
         lines.append(f"Figure: {file.with_suffix('.png')}")
     announce(found, file, lines, as_json=as_json)

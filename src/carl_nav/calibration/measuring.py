@@ -6,14 +6,12 @@ from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from carl_nav.calibration.channel import ChannelFit, fit_channel
 from carl_nav.calibration.noise import at_rest, swimming_noise, tare_change, tare_of
 from carl_nav.calibration.recordings import Recorded
 from carl_nav.calibration.tables import read_pressure_log, read_sweep
-from carl_nav.pitot import GRAVITY, PAIRS, SENSORS, Probe, pitot_speed
-from neuromast_core.arrays import Floats
+from carl_nav.pitot import GRAVITY, PAIRS, SENSORS, Probe
 from neuromast_core.errors import InputError
 from tank_trials.calibrating import Logbook, Measurement, other_sensors
 
@@ -28,6 +26,8 @@ def still_water(
     source: Path, recorded: Recorded | None, start: float, end: float, depth: float | None
 ) -> Measurement:
     """It sets no parameter unless the sensors are CARL's. Times are in s from the beginning."""
+    if end <= start:
+        raise InputError("--end must come after --start")
     readings = {} if recorded else read_pressure_log(source)
     with _about(source):
         if recorded:
@@ -65,41 +65,33 @@ def swimming(source: Path, recorded: Recorded) -> Measurement:
     return Measurement("swimming", source, figures, nodes, recorded.simulated)
 
 
-def channel_sweep(source: Path, density: float) -> tuple[Measurement, Figure]:
+def channel_sweep(source: Path, density: float) -> tuple[Measurement, ChannelFit]:
     rows = read_sweep(source)
     with _about(source):
         fit = fit_channel(*rows, density)
-        if not 0.1 <= fit.coefficient_squared <= 2:
-            raise InputError(
-                f"C² comes out as {fit.coefficient_squared:.3g}, where a probe has 0.3 to 1; "
-                "give each column's unit in the header, as `dp (mbar)`"
-            )
-    probe = Probe(coefficient_squared=round(fit.coefficient_squared, 4), density=density)
-    measured = pitot_speed(fit.dynamic_pressure, probe)
     figures = {
         "speeds": len(fit.speeds),
         "offset_pa": round(fit.offset, 2),
-        "error_m_s": round(float(np.sqrt(np.mean((measured - fit.speeds) ** 2))), 4),
+        "error_m_s": round(float(np.sqrt(np.mean((fit.measured - fit.speeds) ** 2))), 4),
     }
-    nodes = {"pitot": {"coefficient_squared": probe.coefficient_squared}}
-    return Measurement("channel", source, figures, nodes), _draw(fit, measured, probe)
+    nodes = {"pitot": {"coefficient_squared": fit.probe.coefficient_squared}}
+    return Measurement("channel", source, figures, nodes), fit
 
 
-def check_same_sensors(logbook: Logbook, source: Path, tare: list[float]) -> None:
-    last = logbook.latest()
+def keep(found: Measurement, logbook: Logbook, *, afresh: bool) -> Path:
+    """Add a measurement to the logbook, if it is of the same eight sensors as the last."""
+    tare = found.nodes.get("pitot", {}).get("tare") or found.figures.get("tare")
+    if found.kind == "still" and not tare:
+        raise InputError(
+            f"{found.source} is from another sensor set: it has "
+            f"{', '.join(found.figures['sensors'])}, and {logbook.robot} has eight, named like "
+            "`left exposed`; leave out --robot to see their noise alone"
+        )
+    last = logbook.latest() if tare and not afresh else None
     earlier = last.nodes.get("pitot", {}).get("tare") if last else None
     if last and earlier and (evidence := tare_change(np.array(tare), np.array(earlier))):
-        raise other_sensors(source, f"{evidence} since revision {last.revision}")
-
-
-def _draw(fit: ChannelFit, measured: Floats, probe: Probe) -> Figure:
-    figure = Figure(figsize=(4.5, 4.2), layout="constrained")
-    axes = figure.subplots()
-    axes.axline((0, 0), slope=1, color="grey", lw=1, label="perfect")
-    axes.plot(fit.speeds, measured, "o", label=f"C² = {probe.coefficient_squared:g}")
-    axes.set(xlabel="channel speed (m/s)", ylabel="measured speed (m/s)", aspect="equal")
-    axes.legend(frameon=False)
-    return figure
+        raise other_sensors(found.source, f"{evidence} since revision {last.revision}")
+    return logbook.add(found, afresh=afresh)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from carl_nav.pitot import PAIRS, SENSORS
+from carl_nav.scores import MAD_TO_RMS
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
 
@@ -15,7 +16,6 @@ LARGEST_WANDER = 10.0  # Pa RMS from second to second beyond noise: a millimetre
 LARGEST_DRIFT = 5.0  # Pa/s
 NOISIEST = 20.0  # Pa RMS; the MS5803-02BA gives 13 at its lowest resolution
 SAME_SENSORS = 100.0  # Pa that a tare may move: the MS5803's stability over a year
-MAD_TO_SD = 1.4826
 OUTLIER, MOST_OUTLIERS = 5, 0.003  # SD, and the share beyond it; Gaussian noise has 6 in 10⁷
 
 
@@ -85,7 +85,7 @@ def swimming_noise(dynamic_pressure: Floats) -> float:
     if (silent := np.isnan(dynamic_pressure).mean(axis=0) > 0.5).any():
         raise InputError(f"the {PAIRS[silent.argmax()]} pair gave no readings; mend it first")
     values = np.abs(dynamic_pressure[np.isfinite(dynamic_pressure)])
-    beyond = np.mean(values > OUTLIER * MAD_TO_SD * np.median(values))
+    beyond = np.mean(values > OUTLIER * MAD_TO_RMS * np.median(values))
     if beyond > MOST_OUTLIERS:
         raise InputError(
             f"the jets seem to be on: {beyond:.1%} of readings are far beyond the noise, up to "

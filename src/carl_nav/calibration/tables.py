@@ -12,6 +12,7 @@ from neuromast_core.tables import Column, Table, read_table
 from neuromast_core.unit_names import METRES, PASCALS, SECONDS
 
 FASTEST_CHANNEL = 3.0  # m/s
+MOST_SENSORS = 256
 TIME_NAMES = ("time", "t", "stamp", "timestamp", "header.stamp")
 UNIT_IN_NAME = {"timeus": "us", "timems": "ms"}  # as ArduPilot's logs have it
 
@@ -27,7 +28,13 @@ def read_pressure_log(path: Path) -> Readings:
     time = table.numbers(clock, required=True) * table.factor(clock, SECONDS, unit)
     if names := table.find("sensor", "i", "id", "instance"):
         pressure = _absolute(table, table.column("pressure", "press", "p"))
-        labels = table.text(names).map(_sensor_name).to_numpy()
+        written = table.text(names)
+        if (count := written.nunique()) > MOST_SENSORS:
+            raise InputError(
+                f"{path}, column {names.name}: it names {count:,} sensors, over the limit of "
+                f"{MOST_SENSORS}; if it numbers the rows, remove it"
+            )
+        labels = written.map({label: _sensor_name(label) for label in written.unique()}).to_numpy()
         return {
             name: (time[labels == name], pressure[labels == name]) for name in sorted(set(labels))
         }

@@ -17,6 +17,7 @@ MAGIC, VERSION, MARK = b"CARL", 1, b"SMPL"
 HEADER = struct.Struct("<4sIqIII")  # magic, version, clock offset, orders' size and CRC, own CRC
 RECORD = struct.Struct(f"<4sI{SAMPLE.itemsize}s")  # mark, CRC, sample
 MOST_BYTES = 2**30  # a day's swimming; the battery lasts an hour
+LISTED_GAPS = 20
 
 
 @dataclass(frozen=True)
@@ -43,14 +44,15 @@ def read_log(path: Path) -> BoardLog:
     content = path.read_bytes()
     clock_offset, orders = _header(path, content)
     samples = np.frombuffer(_sound_samples(content, HEADER.size + len(orders.content)), SAMPLE)
+    del content
     # A card that lost power can leave the records of a deleted file at the end of this one.
     arming = samples["arming"][samples["state"] != State.DISARMED][:1]
     if not len(arming):
         raise InputError(f"{path} was cut off before its run began, so there is nothing to import")
     began = np.argmax(samples["state"] != State.DISARMED)
     own = (samples["arming"] == arming) | (np.arange(len(samples)) < began)
-    samples = samples[own]
-    rising = samples["time"] > np.maximum.accumulate(np.append(-1, samples["time"][:-1]))
+    times = np.where(own, samples["time"], -1)
+    rising = times > np.maximum.accumulate(np.append(-1, times[:-1]))
     records = samples[rising].view(np.recarray)
     return BoardLog(orders, records.time * 1000 + clock_offset, records, _notices(records))
 
@@ -70,25 +72,29 @@ def _header(path: Path, content: bytes) -> tuple[int, Orders]:
     return clock_offset, orders
 
 
-def _sound_samples(content: bytes, start: int) -> bytes:
+def _sound_samples(content: bytes, start: int) -> bytearray:
     """After damage, it finds its place again by the records' marks."""
-    samples = []
+    samples = bytearray()
     while 0 <= (start := content.find(MARK, start)) <= len(content) - RECORD.size:
         _, crc, sample = RECORD.unpack_from(content, start)
         sound = zlib.crc32(sample) == crc
         if sound:
-            samples.append(sample)
+            samples += sample
         start += RECORD.size if sound else 1
-    return b"".join(samples)
+    return samples
 
 
 def _notices(samples: np.recarray) -> list[str]:
     seconds = (samples.time - samples.time[0]) / 1e6
     missing = np.diff(samples.sequence.astype(np.int64)) - 1
+    gaps = np.flatnonzero(missing > 0)
     notices = [
         f"the log has a gap of {missing[i] * SAMPLE_PERIOD:.2f} s at {seconds[i]:.2f} s"
-        for i in np.flatnonzero(missing > 0)
+        for i in gaps[:LISTED_GAPS]
     ]
+    if len(rest := gaps[LISTED_GAPS:]):
+        lost = missing[rest].sum() * SAMPLE_PERIOD
+        notices.append(f"the log has {len(rest):,} more gaps, of {lost:.2f} s in all")
     last = samples[-1]
     if last.state != State.DISARMED:
         notices.append(f"the log is cut off at {seconds[-1]:.2f} s, before its run had ended")

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from carl_nav.options import ScenarioOption, StepsOption, TrialsOption
+from neuromast_core.errors import InputError
 from neuromast_core.extras import require
 from neuromast_core.files import check_new, write_text
 from neuromast_core.terminal import (
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from tank_trials.graph.scenario import Scenario
 
 STEPS = 500_000
+MOST_STUDY_STEPS = 10**9  # over all seeds
 
 app = typer.Typer()
 
@@ -73,23 +75,23 @@ def explain(
 ) -> None:
     """Show which sensors a network steers by, distil it to a threshold rule, and score both."""
     loaded = _prepare(scenario, seed, settings, out)
+    from carl_nav.learn.scoring import check_scorable, percent
     from carl_nav.policies import network_file
     from carl_nav.q_network import QNetwork
     from carl_nav.sim.environment import settings_of
     from carl_nav.sim.release import with_spacing
 
+    check_scorable(loaded, trials)
     body, _, steering = settings_of(loaded)
     model = model or network_file(steering)
     network = QNetwork.load(model, with_spacing(steering, body).spacing)
     from carl_nav.learn import explanation, figures
-    from carl_nav.learn.scoring import Metrics, percent, score
 
     with progress("explaining") as advance:
         explained = explanation.explain(loaded, network)
         advance(0.5)
-        result: Metrics = {"model": str(model), "seed": loaded.seed} | explained.numbers
-        result["ddqn"] = score(loaded, trials, "ddqn", model)
-        result["rule"] |= explanation.score_rule(loaded, trials, explained.rule)
+        result = explanation.scored(explained, loaded, trials, model)
+        result = {"model": str(model), "seed": loaded.seed} | result
         if out:
             write_text(out / "explanation.json", json.dumps(result, indent=1))
             figures.save(figures.explanation_figure(explained), out / "explanation.png")
@@ -130,7 +132,13 @@ def study(
     It takes minutes. After an interruption, the same command resumes it.
     """
     loaded = _prepare(scenario, seed, settings, None)
-    from carl_nav.learn.scoring import percent
+    from carl_nav.learn.scoring import check_scorable, percent
+
+    check_scorable(loaded, trials)
+    if seeds * steps > MOST_STUDY_STEPS:
+        raise InputError(
+            f"--seeds × --steps is over the limit of {MOST_STUDY_STEPS:,}; lower either"
+        )
     from carl_nav.learn.study import Plan, run_study
     from neuromast_core.jobs import open_study
     from neuromast_core.workers import Workers

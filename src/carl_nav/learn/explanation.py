@@ -1,6 +1,7 @@
 """What a network steers by, and the threshold rule that comes closest to it."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -122,9 +123,14 @@ def distil(gradient: Floats, direction: Floats) -> Rule:
     return Rule(float(threshold), float(np.mean(towards[:turns] > 0)) if turns else None)
 
 
-def score_rule(scenario: Scenario, trials: int, rule: Rule) -> Metrics:
-    """A rule is the `gradient` policy with another threshold, so any robot can run it."""
+def scored(explanation: Explanation, scenario: Scenario, trials: int, model: Path) -> Metrics:
+    """Its numbers, with the scores of the network in `model` and of its rule.
+
+    A rule is the `gradient` policy with another threshold, so any robot can run it.
+    """
     _, _, steering = settings_of(scenario)
-    ratio = rule.threshold / steering.swimming_noise
+    ratio = explanation.rule.threshold / steering.swimming_noise
     tuned = varied(scenario, "navigator", signal_to_noise=ratio)
-    return {"signal_to_noise": ratio} | score(tuned, trials, "gradient")
+    numbers = explanation.numbers | {"ddqn": score(scenario, trials, "ddqn", model)}
+    numbers["rule"] |= {"signal_to_noise": ratio} | score(tuned, trials, "gradient")
+    return numbers

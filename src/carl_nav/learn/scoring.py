@@ -3,11 +3,16 @@
 from pathlib import Path
 from typing import Any
 
+from carl_nav.sim.batches import check_evaluable
 from carl_nav.sim.environment import varied
 from carl_nav.sim.evaluation import evaluate
 from tank_trials.graph.scenario import Scenario
 
 Metrics = dict[str, Any]
+
+
+def check_scorable(scenario: Scenario, trials: int) -> None:
+    check_evaluable(varied(scenario, "navigator", policy="random"), trials)
 
 
 def score(scenario: Scenario, trials: int, policy: str, model: Path | None = None) -> Metrics:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from carl_nav.learn import figures
-from carl_nav.learn.explanation import explain, score_rule
+from carl_nav.learn.explanation import explain, scored
 from carl_nav.learn.scoring import Metrics, score
 from carl_nav.learn.training import train
 from carl_nav.learn.traverse import traverse
@@ -92,10 +92,8 @@ def study_seed(scenario: Scenario, seed: int, steps: int, command: str, trials: 
     with TemporaryDirectory() as scratch:
         model = Path(scratch, f"seed_{seed}.safetensors")
         network.save(model)
-        numbers: Metrics = {"seed": seed, "model": model.name} | explanation.numbers
-        numbers["ddqn"] = score(scenario, trials, "ddqn", model)
+        numbers = {"seed": seed, "model": model.name} | scored(explanation, scenario, trials, model)
         file = b64encode(model.read_bytes()).decode()
-    numbers["rule"] |= score_rule(scenario, trials, explanation.rule)
     return {"file": file, "numbers": numbers, "example": explanation.decisions.example.tolist()}
 
 

@@ -27,6 +27,8 @@ def first_carl(scenario: Scenario) -> str:
     name = next((name for name, r in scenario.robots.items() if r.system == "carl"), None)
     if name is None:
         raise InputError(f"the scenario {scenario.name} has no CARL")
+    if replaced := scenario.robots[name].replace.keys() & {"plant", "pitot", "navigator"}:
+        raise InputError(f"{name}'s {min(replaced)} is replaced, which needs ROS; learn without it")
     if not scenario.water.jets:
         raise InputError(f"the scenario {scenario.name} has no jets to find; set water.jets")
     return name
@@ -75,15 +77,12 @@ class Swims:
     """
 
     def __init__(self, scenario: Scenario, batch: int, rng: np.random.Generator) -> None:
-        name, water, (body, _, steering) = (
-            first_carl(scenario),
-            scenario.water,
-            settings_of(scenario),
-        )
+        name, water = first_carl(scenario), scenario.water
+        body, _, steering = settings_of(scenario)
         scoring = cast("Scoring", scenario.robots[name].scoring)
         self._centres, self._radius = water.centres, scoring.radius * water.nozzle
         # Its navigator deals with walls, and otherwise swims straight on; `step` steers that.
-        unsteered = varied(scenario, "navigator", policy="random")
+        unsteered = varied(scenario, "navigator", policy="random", onboard=False)
         field = water.field(int(rng.integers(2**63)))
         releases = draw_releases(body, (0, water.tank[0]), batch, rng)
         self._swimmer = Swimmer(unsteered, name, field, releases, (), rng)

@@ -9,9 +9,10 @@ from typing import Any, cast
 import numpy as np
 
 from carl_nav.angles import length
-from carl_nav.briefing import check_agreement, navigators
+from carl_nav.briefing import navigators
 from carl_nav.episodes import Episodes, Scoring, contrast, jet_distances
-from carl_nav.navigator import SURVEY, NavigatorSettings
+from carl_nav.navigator import SURVEY
+from carl_nav.sim.batches import batch_size, check_evaluable, clock_of
 from carl_nav.sim.release import draw_releases, wall_stretches
 from carl_nav.sim.settings import PlantSettings
 from carl_nav.sim.swimmer import Swimmer
@@ -26,8 +27,6 @@ from neuromast_core.terminal import Advance, unseen
 from tank_trials.analysis.proportions import Proportion
 from tank_trials.graph.scenario import Scenario
 
-BATCH = 2000  # trials stepped together; more would fall out of the processor's cache
-TRACE_STEPS = 8_000_000  # robot-steps held in memory at once
 CHI2_95 = 5.991  # for two degrees of freedom
 
 
@@ -77,6 +76,16 @@ class Evaluation:
             }
         return metrics
 
+    def __str__(self) -> str:
+        metrics = self.metrics
+        text = (
+            f"success {self.success}; {metrics['finds_per_hour']:.0f} finds an hour; "
+            f"all jets entered in {metrics['time_to_all_s']:.0f} s on average"
+        )
+        if "source_error_m" in metrics:
+            text += f"; sources within {metrics['source_error_m']:.2f} m in the median"
+        return text
+
 
 def evaluate(
     scenario: Scenario, trials: int, *, layout: str | None = None, advance: Advance = unseen
@@ -86,13 +95,11 @@ def evaluate(
     With a `layout`, each trial has jets of its own. Policies meet the same jets, releases and
     sensor errors under the same seed.
     """
-    steering = _steering(scenario)
+    check_evaluable(scenario, trials)
     if layout is None and not scenario.water.jets:
         raise InputError(f"the scenario {scenario.name} has no jets to find; set water.jets")
     scenario.water.checked(scenario.duration)
-    step = next(iter(steering.values())).period
-    steps = max(round(scenario.duration / step), 1)
-    size = max(min(BATCH, TRACE_STEPS // (steps * len(steering))), 1)
+    size = batch_size(scenario)
 
     def advance_within(done: int, batch: int, fraction: float) -> None:
         advance((done + fraction * batch) / trials)
@@ -101,28 +108,11 @@ def evaluate(
     for done in range(0, trials, size):
         batch = min(size, trials - done)
         centres = _jets(scenario, layout, batch, f"jets/{done}")
-        swimmers = _swimmers(scenario, steering, centres, f"trials/{done}")
+        swimmers = _swimmers(scenario, centres, f"trials/{done}")
         told = partial(advance_within, done, batch)
-        parts.append(_evaluate_batch(scenario, swimmers, centres, step, steps, told))
+        parts.append(_evaluate_batch(scenario, swimmers, centres, told))
     names = [field.name for field in fields(Evaluation)]
     return Evaluation(*(np.concatenate([getattr(part, name) for part in parts]) for name in names))
-
-
-def _steering(scenario: Scenario) -> dict[str, NavigatorSettings]:
-    if any(robot.replace for robot in scenario.robots.values()):
-        raise InputError("a replaced node needs ROS; score it with `neuromast run` and `compare`")
-    steering = navigators(scenario)
-    if not steering:
-        raise InputError(f"the scenario {scenario.name} has no CARL to evaluate")
-    for name, settings in steering.items():
-        if (backend := scenario.robots[name].backend) == "hardware":
-            raise InputError(f"{name} is hardware; evaluate it with --backend sim or sil")
-        if settings.onboard and backend != "sil":
-            raise InputError("navigator.onboard needs a board; use --backend sil")
-    check_agreement(steering)
-    if len({settings.period for settings in steering.values()}) > 1:
-        raise InputError("robots that are evaluated together need one navigator.period")
-    return steering
 
 
 def _jets(scenario: Scenario, layout: str | None, batch: int, name: str) -> Floats:
@@ -130,10 +120,8 @@ def _jets(scenario: Scenario, layout: str | None, batch: int, name: str) -> Floa
     return np.array([water.lay_out(layout, rng) if layout else water.centres for _ in range(batch)])
 
 
-def _swimmers(
-    scenario: Scenario, steering: dict[str, NavigatorSettings], centres: Floats, batch_name: str
-) -> dict[str, Swimmer]:
-    tank, batch = scenario.water.tank, len(centres)
+def _swimmers(scenario: Scenario, centres: Floats, batch_name: str) -> dict[str, Swimmer]:
+    steering, tank, batch = navigators(scenario), scenario.water.tank, len(centres)
     streams = {name: stream(scenario.seed, f"{batch_name}/{name}") for name in steering}
     releases = {}
     for name, stretch in wall_stretches(tank, list(steering)).items():
@@ -156,14 +144,9 @@ def _swimmers(
 
 
 def _evaluate_batch(
-    scenario: Scenario,
-    swimmers: dict[str, Swimmer],
-    centres: Floats,
-    step: float,
-    steps: int,
-    advance: Advance,
+    scenario: Scenario, swimmers: dict[str, Swimmer], centres: Floats, advance: Advance
 ) -> Evaluation:
-    batch = len(centres)
+    batch, (step, steps) = len(centres), clock_of(scenario)
     scoring = cast("Scoring", scenario.robots[next(iter(swimmers))].scoring)
     radius = scoring.radius * scenario.water.nozzle
     surveys = {name: s.pilot for name, s in swimmers.items() if isinstance(s.pilot, Survey)}

@@ -49,9 +49,19 @@ def with_spacing(steering: NavigatorSettings, body: PlantSettings) -> NavigatorS
     return steering.model_copy(update={"spacing": steering.spacing or body.spacing})
 
 
+def check_release(name: str, body: PlantSettings, tank: tuple[float, float]) -> None:
+    if body.release is None:
+        return
+    (x, y, _), (length, width) = body.release, tank
+    if not (body.radius <= x <= length - body.radius and body.radius <= y <= width - body.radius):
+        raise InputError(
+            f"robots.{name}.nodes.plant.release: [{x}, {y}] must be at least {body.radius} m "
+            f"inside the {length} × {width} m tank"
+        )
+
+
 def place_robots(scenario: Scenario) -> Scenario:
     """Release each simulated robot in its own stretch of the wall, and tell its navigator."""
-    length, width = scenario.water.tank
     names = [name for name, robot in scenario.robots.items() if robot.system == "carl"]
     taken: dict[str, tuple[float, float]] = {}
     for name, stretch in wall_stretches(scenario.water.tank, names).items():
@@ -65,18 +75,12 @@ def place_robots(scenario: Scenario) -> Scenario:
             continue
         drawn = _rounded(draw_releases(body, stretch, 1, rng)[0])
         x, y, _ = release = body.release or drawn
-        if not (
-            body.radius <= x <= length - body.radius and body.radius <= y <= width - body.radius
-        ):
-            raise InputError(
-                f"robots.{name}.nodes.plant.release: [{x}, {y}] must be at least {body.radius} m "
-                f"inside the {length} × {width} m tank"
-            )
+        placed = body.model_copy(update={"release": release})
+        check_release(name, placed, scenario.water.tank)
         for other, place in taken.items():
             if math.dist(place, (x, y)) < 2 * body.radius:
                 raise InputError(f"{other} and {name} are released on top of each other")
         taken[name] = x, y
-        placed = body.model_copy(update={"release": release})
         scenario = scenario.with_parameters(name, "plant", placed)
         if isinstance(steering, NavigatorSettings):
             believed = steering.survey.release or _rounded(as_believed(np.array(release), rng))
@@ -87,4 +91,5 @@ def place_robots(scenario: Scenario) -> Scenario:
 
 
 def _rounded(pose: Floats) -> tuple[float, ...]:
-    return tuple(pose.round(4).tolist())
+    x, y, heading = pose
+    return tuple(np.round([x, y, math.remainder(heading, math.tau)], 4).tolist())

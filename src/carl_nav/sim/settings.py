@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
+from carl_nav.angles import Pose
 from carl_nav.pitot import SENSORS, Probe
 from neuromast_core.errors import unknown
 from neuromast_core.parameters import Parameters
@@ -27,7 +28,7 @@ class SensorFault(Parameters):
 
 
 class PlantSettings(Probe):
-    release: tuple[float, float, float] | None = None
+    release: Pose | None = None
     """[x, y, heading] in m and rad; drawn along the wall at y = 0 unless given."""
     spacing: float = Field(0.12, gt=0, le=1)
     """m between opposite pairs: the paper's L."""
@@ -57,7 +58,7 @@ class PlantSettings(Probe):
     """rad RMS in the direction of a wall, as felt from the impact."""
     fails_at: float | None = Field(None, ge=0)
     """s into the trial at which it drops out, to neither move nor report again."""
-    faults: tuple[SensorFault, ...] = ()
+    faults: tuple[SensorFault, ...] = Field((), max_length=32)
     """Failures to rehearse, as [{sensor: left exposed, kind: dead or stuck, at: s}, ...]."""
 
 
@@ -69,7 +70,7 @@ class HarnessSettings(Parameters):
     fitted so that only a core lifts this body, by the paper's "several centimeters"."""
     card: float | None = Field(1000.0, ge=0, le=1e6)
     """MB free on the SD card, which takes 43 an hour; null for no card."""
-    bad_proms: tuple[Sensor, ...] = ()
+    bad_proms: tuple[Sensor, ...] = Field((), max_length=len(SENSORS))
     """The sensors whose PROM is corrupt, such as [left exposed]."""
     imu_fails_at: float | None = Field(None, ge=0)
     """s into the trial at which the IMU stops answering."""

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from carl_nav.angles import Pose
 from neuromast_core.parameters import Parameters
 
 RELEASE_POSITION_ERROR = 0.05  # m either way, to which an operator places a robot
@@ -11,7 +12,7 @@ RELEASE_HEADING_ERROR = 0.0873  # rad either way: 5°
 
 
 class SurveySettings(Parameters):
-    release: tuple[float, float, float] | None = None
+    release: Pose | None = None
     """[x, y, heading] in m and rad, good to ±5 cm and ±5°. A simulation draws it that far off."""
     radius: float = Field(0.06, gt=0, le=0.2)
     """m from the robot's centre to a wall that it touches."""

@@ -42,7 +42,9 @@ def test_it_gives_the_tables_topics_with_their_types_rates_and_frames(carl):
         assert publisher.topic_type == topic.type
         assert np.median(np.diff([*map(seconds, heard)])) == pytest.approx(1 / topic.rate, abs=1e-4)
         assert heard[0].header.frame_id == ("tank" if topic.kind == "truth" else "carl1/base_link")
-    assert seconds(carl.last("wall_contact")) in map(seconds, carl.heard["pressures"][-200:])
+    contact = carl.last("wall_contact")
+    carl.catch_up("pressures")
+    assert seconds(contact) in map(seconds, carl.heard["pressures"])
 
 
 def test_it_does_not_move_unless_it_is_armed(carl):
@@ -60,12 +62,14 @@ def test_it_swims_and_senses_with_ros_units_and_signs(swimming):
         (0.1, 0.15), rel=0.2
     )
     depth = -truth.pose.pose.position.z
+    carl.catch_up("pressures")
     near = [m.shielded for m in carl.heard["pressures"] if abs(seconds(m) - seconds(truth)) < 0.03]
     assert depth > 0.1
     assert np.mean(near) == pytest.approx(101_325 + 9790 * depth, abs=150)
 
     carl.steer((0, 0, 1))
     carl.wait(1)
+    carl.catch_up("imu")
     assert carl.last("ground_truth").twist.twist.angular.z == pytest.approx(1, abs=0.15)
     assert carl.last("imu").angular_velocity.z == pytest.approx(1, abs=0.15)
     assert carl.last("imu").linear_acceleration.z == pytest.approx(9.8, abs=0.8)

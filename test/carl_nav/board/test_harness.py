@@ -25,15 +25,15 @@ def swimmer(trial, batch=1):
     return Swimmer(trial, "carl1", trial.water.field(0), release, [], np.random.default_rng(0))
 
 
-@pytest.mark.parametrize("onboard", [False, True])
-def test_the_gradient_rule_finds_far_more_jets_than_random(onboard):
+def success(policy, *settings):
+    trial = scenario(*settings, backend="sil", policy=policy, duration=90)
+    return evaluate(trial, 40).success.rate
+
+
+def test_the_gradient_rule_finds_far_more_jets_than_random_tethered_and_on_board():
     """Runs this short know the ratio, which is 2.2, only to about a fifth."""
-    settings = f"navigator.onboard={onboard}"
-    random, gradient = (
-        evaluate(scenario(settings, backend="sil", policy=policy, duration=90), 40).success.rate
-        for policy in ("random", "gradient")
-    )
-    assert gradient > 1.5 * random > 0
+    random = success("random", ONBOARD)
+    assert min(success("gradient"), success("gradient", ONBOARD)) > 1.5 * random > 0
 
 
 def test_depth_holds_within_2_cm_outside_the_cores_and_a_core_lifts_it_by_several():

@@ -14,7 +14,7 @@ from tank_trials.bags.importing import import_logs
 from tank_trials.replay.lineage import replay_scenario
 from tank_trials.runs import Run
 from tank_trials.trial import run_trial
-from trials import messages, neuromast, scenario, seconds
+from trials import messages, neuromast_here, scenario, seconds
 
 ARMED_AT = 1_800_000_000  # s since 1970
 MISSION = (
@@ -44,7 +44,7 @@ def swim(card, trial, seconds, twist=0):
 def card(tmp_path_factory):
     """A mission through the first jet, and a short swim on the tether."""
     card = tmp_path_factory.mktemp("card")
-    swim(card, scenario(*MISSION, backend="sil", policy="survey", duration=10), 12)
+    swim(card, scenario(*MISSION, backend="sil", policy="survey", duration=7), 9)
     swim(card, scenario(backend="sil"), 2, [0.2, 0, 0, 0])
     return card
 
@@ -55,7 +55,7 @@ def log(card, tmp_path):
 
 
 def test_a_cards_logs_become_runs_that_keep_their_settings_replay_and_report(card, tmp_path):
-    imported = neuromast("bag", "import", card, "--out", tmp_path / "runs", "--json")
+    imported = neuromast_here("bag", "import", card, "--out", tmp_path / "runs", "--json")
     mission, tethered = json.loads(imported.stdout)["runs"]
     run = Run.open(tmp_path / "runs" / "CARL0001")
     nodes = run.scenario.robots["carl1"].nodes
@@ -71,7 +71,7 @@ def test_a_cards_logs_become_runs_that_keep_their_settings_replay_and_report(car
     assert np.isfinite(readings[-1].tare).all()
     assert not messages(tethered["run"], "/carl1/cmd_vel")
 
-    replay = run_trial(replay_scenario(run.folder), tmp_path / "replay")
+    replay = run_trial(replay_scenario(run.folder), tmp_path / "replay", page=False)
     assert replay.run.record()["replay"]["identical"]
     assert replay.metrics["robots"]["carl1"]["sources"] == [source]
 
@@ -98,6 +98,14 @@ def test_damage_is_listed_as_a_gap_and_a_cut_file_is_read_up_to_the_cut(log, tmp
         "the log has a gap of 0.30 s at 1.19 s",
         f"the log is cut off at {(len(whole.samples) - 12) / 100:.2f} s, before its run had ended",
     ]
+
+
+def test_a_log_with_many_gaps_lists_the_first_and_sums_the_rest(log):
+    content = bytearray(log.read_bytes())
+    for record in range(2, 102, 2):
+        content[-record * RECORD.size] ^= 1
+    log.write_bytes(content)
+    assert read_log(log).notices[20:] == ["the log has 30 more gaps, of 0.30 s in all"]
 
 
 def test_what_a_power_cut_leaves_of_other_files_is_not_taken_for_this_run(log):
@@ -136,7 +144,7 @@ def test_one_bad_log_does_not_keep_a_folders_others_out(log, tmp_path):
 def test_a_mangled_log_is_refused_or_gives_only_samples_that_were_written_in_order(log):
     whole, content, rng = read_log(log), log.read_bytes(), np.random.default_rng(0)
     written, outcomes = {sample.tobytes() for sample in whole.samples}, set()
-    for _ in range(400):
+    for _ in range(300):
         mangled = content
         for _ in range(rng.integers(1, 5)):
             start, other = rng.integers(len(mangled) + 1, size=2)

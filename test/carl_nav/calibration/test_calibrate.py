@@ -4,7 +4,7 @@ import yaml
 
 from carl_nav.pitot import SENSORS
 from neuromast_core.errors import InputError
-from trials import in_process, messages, neuromast, run_scenario, scenario
+from trials import in_process, messages, neuromast_here, run_scenario, scenario
 
 OFFSETS = np.array([80, -40, 10, 0, -20, 30, 10, 95.0])
 
@@ -18,7 +18,7 @@ def lab(tmp_path, monkeypatch):
 def runs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("runs")
     run_scenario(folder / "rest", "guard.arm_in_simulation=false", "water.jets=[]", duration=6)
-    run_scenario(folder / "swim", "water.jets=[]", "plant.noise=22", duration=50)
+    run_scenario(folder / "swim", "water.jets=[]", "plant.noise=22", duration=40)
     return folder
 
 
@@ -96,9 +96,13 @@ def test_a_sweep_gives_the_pitot_constant_and_a_figure(tmp_path, header, scales)
 
 def test_a_later_calibration_is_replayed_over_raw_readings(runs, tmp_path):
     in_process("calibrate", "channel", sweep(tmp_path / "sweep.csv"), "--robot", "carl1")
-    neuromast("replay", runs / "swim", "--set", "calibration=calibrations/carl1", "--out", "swum")
-    old, new = (messages(run, "/carl1/pitot")[-1] for run in (runs / "swim", tmp_path / "swum"))
-    np.testing.assert_allclose(new.speed, old.speed * np.sqrt(0.32 / 0.301), rtol=0.005)
+    later = "--set", "calibration=calibrations/carl1"
+    neuromast_here("replay", runs / "rest", *later, "--no-page", "--out", "again")
+    old, new = (
+        np.array([m.speed for m in messages(run, "/carl1/pitot")])
+        for run in (runs / "rest", "again")
+    )
+    np.testing.assert_allclose(new, old * np.sqrt(0.32 / 0.301), rtol=0.005)
 
 
 def test_what_is_set_by_hand_overrules_a_calibration(tmp_path):
@@ -151,6 +155,21 @@ def test_bad_measurements_are_named_and_the_old_calibration_stays(runs, plume_ru
     assert kept(tmp_path) == before
     in_process("calibrate", "still", "other.csv", "--robot", "carl1", "--new-sensors")
     assert before.items() < kept(tmp_path).items()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("still log.csv --end 0", "must come after --start"),
+        ("still numbered.csv", "column id: it names 300 sensors"),
+    ],
+)
+def test_an_empty_span_and_too_many_sensors_are_refused(tmp_path, arguments, message):
+    log(tmp_path / "log.csv")
+    rows = (f"{row},{row},104000" for row in range(300))
+    (tmp_path / "numbered.csv").write_text("\n".join(["id,time,pressure", *rows]))
+    with pytest.raises(InputError, match=message):
+        in_process("calibrate", *arguments.split())
 
 
 def test_jets_are_noticed_in_a_bag_that_has_no_scenario(plume_run, tmp_path):

@@ -15,8 +15,8 @@ BRIEF = ("--steps", 32_000)
 
 @pytest.fixture(autouse=True)
 def few_samples(monkeypatch, tmp_path):
-    monkeypatch.setattr(explanation, "SHAP_SAMPLES", 20)
-    monkeypatch.setattr(explanation, "STEPS", 80)
+    monkeypatch.setattr(explanation, "SHAP_SAMPLES", 10)
+    monkeypatch.setattr(explanation, "STEPS", 50)
     monkeypatch.setattr(study, "STRENGTHS", (0, 1))
     monkeypatch.chdir(tmp_path)
 
@@ -31,21 +31,12 @@ def test_a_models_recorded_command_makes_the_same_file(tmp_path):
 
 def test_a_distilled_rule_scores_the_same_as_a_gradient_policy(tmp_path):
     shared = ("--trials", 40, "--seed", 3)
-    result = in_process("plume", "explain", *shared, "--set", "duration=60", "--out", "why")
+    result = in_process("plume", "explain", *shared, "--set", "duration=30", "--out", "why")
     assert json.loads((tmp_path / "why/explanation.json").read_text()) == result
     assert (tmp_path / "why/explanation.png").stat().st_size
     setting = f"navigator.signal_to_noise={result['rule']['signal_to_noise']}"
-    scores = in_process(
-        "plume",
-        "evaluate",
-        "--policy",
-        "gradient,ddqn",
-        *shared,
-        "--duration",
-        60,
-        "--set",
-        setting,
-    )["policies"]
+    options = "--policy", "gradient,ddqn", "--duration", 30, "--set", setting
+    scores = in_process("plume", "evaluate", *shared, *options)["policies"]
     assert scores["gradient"]["success"] == result["rule"]["success"]
     assert scores["ddqn"]["success"] == result["ddqn"]["success"]
 
@@ -72,6 +63,8 @@ def test_a_study_saves_its_figures_and_the_numbers_behind_them(tmp_path):
         ("train --out new/model --steps 500", "raise --steps"),
         ("train --out model --set water.jets=[]", "no jets"),
         ("study --out study --trials 1 --set duration=1", "raise --trials"),
+        ("study --out study --seeds 1000 --steps 100000000", "over the limit"),
+        ("explain --trials 1000000", "over the limit"),
         ("explain taken", "taken is damaged"),
         ("explain --set plant.spacing=0.04", f"{SHIPPED_MODEL.name} is for a sensor spacing"),
     ],

@@ -11,6 +11,12 @@ from trials import scenario
 SHIPPED = QNetwork.load(SHIPPED_MODEL)
 
 
+@pytest.fixture(autouse=True)
+def few_samples(monkeypatch):
+    monkeypatch.setattr("carl_nav.learn.explanation.SHAP_SAMPLES", 60)
+    monkeypatch.setattr("carl_nav.learn.explanation.STEPS", 100)
+
+
 def test_shap_credits_only_the_pair_that_a_network_reads():
     weight = np.zeros((5, 4))
     weight[:, FRONT] = ACTIONS

@@ -7,6 +7,8 @@ from carl_nav.policies import ACTIONS, find_policy
 from carl_nav.sim.environment import PlumeEnv, Swims, settings_of
 from carl_nav.sim.evaluation import evaluate
 from neuromast_core.errors import InputError
+from tank_trials.graph.loading import read_scenario
+from tank_trials.graph.overrides import Overrides
 from trials import scenario
 
 STRAIGHT = 2
@@ -67,6 +69,12 @@ def test_a_faulty_pair_reads_zero():
     env = PlumeEnv(scenario("plant.faults=[{sensor: left exposed, kind: dead}]"))
     env.reset(seed=0)
     np.testing.assert_array_equal(env.step(STRAIGHT)[0] == 0, [False, True, False, False])
+
+
+def test_a_mission_for_the_board_is_learned_as_any_other():
+    env = PlumeEnv(read_scenario("plume", Overrides(settings=["navigator.onboard=true"])))
+    before = env.reset(seed=0)[1]["position"]
+    assert (env.step(STRAIGHT)[4]["position"] != before).all()
 
 
 def test_water_without_jets_is_refused():

@@ -1,26 +1,57 @@
 import numpy as np
 import pytest
 
+from carl_nav.sim.batches import batch_size
 from carl_nav.sim.evaluation import evaluate
-from trials import scenario
+from neuromast_core.errors import InputError
+from trials import in_process, scenario
 
 
 @pytest.mark.parametrize(
-    ("policy", "low", "high"), [("random", 0.11, 0.17), ("gradient", 0.31, 0.40)]
+    ("policy", "low", "high"),
+    [("random", 0.11, 0.17), ("gradient", 0.31, 0.40), ("ddqn", 0.32, 0.42)],
 )
 def test_success_is_near_the_papers(policy, low, high):
-    result = evaluate(scenario("plant.release=null", policy=policy, seed=11), trials=150)
+    result = evaluate(scenario("plant.release=null", policy=policy, seed=11, duration=150), 230)
     assert result.success.trials > 2000
     assert low < result.success.rate < high
 
 
 def test_a_seed_repeats_and_another_differs():
-    def times(seed):
-        return evaluate(scenario(seed=seed, duration=200), 30, layout="random").times_to_all
+    def finds(seed):
+        return evaluate(scenario(seed=seed, duration=20), 30, layout="random").found
 
-    np.testing.assert_array_equal(times(1), times(1))
-    assert (times(1) != times(2)).any()
+    np.testing.assert_array_equal(finds(1), finds(1))
+    assert not np.array_equal(finds(1), finds(2))
 
 
 def test_jets_that_are_off_leave_gradient_no_better_than_random():
-    assert evaluate(scenario("water.jet.speed=0", seed=3), trials=100).success.rate < 0.17
+    assert (
+        evaluate(
+            scenario("water.jet.speed=0", "plant.release=null", seed=3, duration=100), 200
+        ).success.rate
+        < 0.17
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("--trials 1000000 --robots 32", "trials × robots × duration"),
+        ("--trials 1 --robots 32 --duration 600000", "8,000,000 decisions"),
+        ("--set navigator.policy=ddqn", "takes the place of the policy random"),
+        ("--set plant.release=[9,1,0]", "inside the 4.8 × 1.8 m tank"),
+        ("--set plant.release=[1,1,90]", "is 90 in degrees"),
+        ("--set navigator.survey.release=[40,10,0]", "outside the 4.8 × 1.8 m tank"),
+        ("--policy random,ddqn --trials 100000 --set navigator.model=gone", "no model file"),
+    ],
+)
+def test_what_cannot_be_evaluated_is_refused_before_any_policy_runs(arguments, message):
+    with pytest.raises(InputError, match=message):
+        in_process("plume", "evaluate", *arguments.split())
+
+
+def test_fleets_and_large_surveys_are_stepped_in_smaller_batches():
+    usual = batch_size(scenario(policy="survey"))
+    assert batch_size(scenario(robots=10)) == usual // 10
+    assert batch_size(scenario("water.tank=[30, 30]", policy="survey")) < usual // 10

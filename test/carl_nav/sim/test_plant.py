@@ -91,7 +91,7 @@ def test_drift_raises_no_plume_detection():
     pitot = Pitot(PitotSettings(), batch, step)
     navigator = Navigator(NavigatorSettings(), batch, np.random.default_rng(0))
     command = np.zeros((batch, 3))
-    for _ in range(4000):  # untared, a typical pair would by then be 85 Pa out
+    for _ in range(1200):  # untared, the sides of two robots in five would by then differ by 30 Pa
         sensed = robot.advance(command)
         pressure = pitot.update(
             sensed.pressures, sensed.touching, sensed.thrusting

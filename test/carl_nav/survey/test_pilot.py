@@ -20,12 +20,12 @@ def search(*settings, trials=60, **overrides):
 
 @pytest.fixture(scope="module")
 def alone():
-    return search(duration=400)
+    return search(duration=240)
 
 
 def test_it_enters_every_jet_in_half_the_time_of_gradient(alone):
     gradient = search(policy="gradient", duration=400)
-    assert alone.times_to_all.max() < 400
+    assert alone.times_to_all.max() < 240
     assert alone.times_to_all.mean() < gradient.times_to_all.mean() / 2
 
 
@@ -36,7 +36,7 @@ def test_it_reports_each_jet_once_near_where_it_is_and_within_its_doubt(alone):
 
 
 def test_it_reports_nothing_when_the_jets_are_off():
-    assert len(search("water.jet.speed=0", trials=20).source_errors) == 0
+    assert len(search("water.jet.speed=0", duration=50).source_errors) == 0
 
 
 def test_it_still_finds_jets_with_a_dead_pair():
@@ -50,22 +50,22 @@ def test_a_tank_that_is_long_in_y_is_swept_as_well(alone):
 
 
 def test_three_robots_are_twice_as_quick_keep_clear_and_merge_their_finds(alone):
-    fleet = search(robots=3, duration=70, trials=40)
+    fleet = search(robots=3, duration=55, trials=40)
     assert fleet.times_to_all.mean() < alone.times_to_all.mean() / 2
     assert np.quantile(fleet.closest, 0.05) > 0.2
     assert fleet.metrics["sources_per_trial"] == pytest.approx(3, abs=0.1)
 
 
-@pytest.mark.parametrize("link", ["tether", "surface"])
-def test_the_others_cover_the_share_of_a_robot_that_drops_out(link):
+@pytest.mark.parametrize(("link", "limit"), [("tether", 45), ("surface", 111)])
+def test_the_others_cover_the_share_of_a_robot_that_drops_out(link, limit):
     settings = "carl2.plant.fails_at=2", f"navigator.survey={{link: {link}, surface_interval: 15}}"
-    scenario = unprepared(*settings, "water.jets=[[2.85, 1.3]]", robots=3, duration=120)
-    assert evaluate(scenario, 10).times_to_all.max() < 120
+    scenario = unprepared(*settings, "water.jets=[[2.85, 1.3]]", robots=3, duration=limit)
+    assert evaluate(scenario, 10).times_to_all.max() < limit - 0.3
 
 
 def test_robots_without_a_tether_come_to_sweep_the_strip_between_their_shares():
     settings = "navigator.survey.link=surface", "water.jets=[[2.4, 1.3]]"
-    assert np.median(evaluate(unprepared(*settings, robots=2), 10).times_to_all) < 120
+    assert np.median(evaluate(unprepared(*settings, robots=2, duration=51), 10).times_to_all) < 50
 
 
 def swim(scenario, fleet=("carl1",), steps=300):
