@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.20)
 project(neuromast)
 
-option(NEUROMAST_INSTALL_PYTHON "Install the Python packages; off when pip installs them" ON)
+option(NEUROMAST_WHEEL "Build for pip, which installs the Python packages itself" OFF)
 
 include(cmake/wheel_includes.cmake)
 find_package(ament_cmake REQUIRED)
@@ -9,15 +9,23 @@ find_package(rosidl_default_generators REQUIRED)
 find_package(geometry_msgs REQUIRED)
 find_package(std_msgs REQUIRED)
 
+if(NEUROMAST_WHEEL)
+  # rclpy uses only the C type support, and the C++ would take as long again to build.
+  list(FILTER AMENT_EXTENSIONS_rosidl_generate_idl_interfaces EXCLUDE REGEX "_cpp:")
+endif()
 file(GLOB interfaces RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS msg/*.msg srv/*.srv)
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES geometry_msgs std_msgs)
+if(NEUROMAST_WHEEL)
+  # Each message's file would parse Fast CDR's headers again.
+  set_property(TARGET ${PROJECT_NAME}__rosidl_typesupport_fastrtps_c PROPERTY UNITY_BUILD ON)
+endif()
 
 install(DIRECTORY launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
 # The `sil` backend compiles these on first use.
 install(DIRECTORY firmware/core firmware/link firmware/models firmware/sil
   DESTINATION share/${PROJECT_NAME}/firmware)
 
-if(NEUROMAST_INSTALL_PYTHON)
+if(NOT NEUROMAST_WHEEL)
   # This package carries the entry points of setup.cfg, so systems are found as they are under pip.
   ament_python_install_package(neuromast_cli PACKAGE_DIR src/neuromast_cli SETUP_CFG setup.cfg)
   set(no_cfg ${PROJECT_BINARY_DIR}/empty.cfg)

@@ -8,22 +8,28 @@ unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE LD_LIBRARY_PATH PYTHONPATH AMENT_PREFIX_
 # Each of the tests' many processes would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test firmware-test lint format validate bench docs lock clean
+DEV := $(VENV)/.installed $(VENV)/.dev
+
+.PHONY: demo test python-test firmware-test lint format validate bench docs lock clean
 
 demo: $(VENV)/.installed
 	$(BIN)/neuromast run plume
 
-test: lint firmware-test
+test:
+	$(MAKE) --no-print-directory --jobs 3 firmware-test lint python-test
+
+python-test: $(DEV)
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 firmware-test:
-	$(MAKE) -C firmware --jobs 2 test
+	$(MAKE) -C firmware test
 
-lint: $(VENV)/.dev
+# mypy yields to the tests, some of which run in real time.
+lint: $(DEV)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	$(BIN)/mypy
 	$(BIN)/lint-imports --cache-dir .import_cache
+	nice -n 19 $(BIN)/mypy
 
 format: $(VENV)/.dev
 	$(BIN)/ruff check --fix-only
@@ -32,15 +38,8 @@ format: $(VENV)/.dev
 validate: $(VENV)/.installed
 	$(BIN)/python bench/lattice_validate.py
 
-bench: $(VENV)/.dev
-	$(BIN)/python bench/start_up.py
-	$(BIN)/python bench/plume.py
-	$(BIN)/python bench/replay.py
-	$(BIN)/python bench/tank.py
-	$(BIN)/python bench/firmware.py
-	$(BIN)/python bench/wake.py
-	$(BIN)/python bench/gait.py
-	$(BIN)/python bench/whisker_tracker.py
+bench: $(DEV) $(VENV)/.peers
+	$(BIN)/python bench/speed.py
 
 docs: $(VENV)/.installed
 	$(BIN)/python -m tank_trials.graph.reference > docs/reference.md
@@ -59,8 +58,10 @@ clean:
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
+# pip would compile on one core, and the libraries' own tests too.
 $(VENV)/.locked: requirements/demo.txt | $(BIN)/python
-	$(BIN)/pip install --quiet --no-deps --requirement $<
+	$(BIN)/pip install --quiet --no-compile --no-deps --requirement $<
+	$(BIN)/python -m compileall -qq -j 0 -x /tests/ $(VENV)/lib
 	touch $@
 
 # Python and config/ are used in place. Messages and entry points are built, in about a minute.
@@ -69,6 +70,10 @@ $(VENV)/.installed: $(wildcard msg/* srv/* launch/*.py) CMakeLists.txt setup.py 
 	touch $@
 
 # The lock leaves out CUDA, so that pip adds it only for a build of torch that asks for it.
-$(VENV)/.dev: requirements/dev.txt $(VENV)/.installed
+$(VENV)/.dev: requirements/dev.txt | $(VENV)/.locked
+	$(BIN)/pip install --quiet --no-compile --requirement $<
+	touch $@
+
+$(VENV)/.peers: bench/requirements.txt | $(VENV)/.dev
 	$(BIN)/pip install --quiet --requirement $<
 	touch $@

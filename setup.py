@@ -29,7 +29,7 @@ class BuildInterfaces(build_ext):
         configure = [
             "-GNinja",
             "-DBUILD_TESTING=OFF",
-            "-DNEUROMAST_INSTALL_PYTHON=OFF",
+            "-DNEUROMAST_WHEEL=ON",
             f"-DCMAKE_INSTALL_PREFIX={prefix}",
             f"-DPython3_EXECUTABLE={sys.executable}",
         ]
