@@ -79,6 +79,7 @@ def ros_context(*, isolated: bool, reach: Reach = LOOPBACK) -> Iterator[Any]:
     os.environ.update(
         RMW_IMPLEMENTATION="rmw_fastrtps_cpp",
         FASTRTPS_DEFAULT_PROFILES_FILE=str(_profile(reach)),
+        SKIP_DEFAULT_XML_FILE="1",  # or a profile in the working folder would overrule ours
         ROS_AUTOMATIC_DISCOVERY_RANGE="OFF" if isolated else "SYSTEM_DEFAULT",
     )
     context = rclpy.Context()
@@ -121,6 +122,5 @@ def _profile(reach: Reach) -> Path:
     ElementTree.SubElement(transport, "non_blocking_send").text = "true"
     ElementTree.SubElement(transport, "sendBufferSize").text = str(SEND_BUFFER)
     file = cache_folder("dds") / f"{'_'.join((reach.own, *reach.peers))}.xml"
-    file.parent.mkdir(parents=True, exist_ok=True)
     write_text(file, ElementTree.tostring(profile.getroot(), "unicode"))
     return file
