@@ -60,8 +60,12 @@ def parse_yaml(text: str | bytes, source: object) -> Any:
     try:
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{source}{line}: broken YAML: {error.problem}") from None
+        number = error.problem_mark.line if error.problem_mark else 0
+        # Quoted so that a tab or a no-break space shows.
+        lines = (text if isinstance(text, str) else text.decode(errors="replace")).splitlines()
+        quoted = "".join(f", in {line[:60]!r}" for line in lines[number : number + 1])
+        message = f"{source}, line {number + 1}: broken YAML: {error.problem}{quoted}"
+        raise InputError(message) from None
     except yaml.YAMLError:
         raise InputError(f"{source} is not YAML text; save it as UTF-8") from None
     except (RecursionError, ValueError) as error:
@@ -81,4 +85,11 @@ def read_mapping(path: Path) -> dict[str, Any]:
 
 
 def yaml_text(content: object) -> str:
-    return yaml.safe_dump(content, sort_keys=False, default_flow_style=None, allow_unicode=True)
+    return yaml.dump(
+        content,
+        None,
+        yaml.CSafeDumper,
+        sort_keys=False,
+        default_flow_style=None,
+        allow_unicode=True,
+    )

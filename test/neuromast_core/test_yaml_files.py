@@ -25,9 +25,10 @@ def test_robots_can_share_settings_through_an_alias():
         ("a: &a [*a]", "over 200,000 values"),
         ("a: " + "[" * 100_000, "broken YAML"),
         ("a: 1\na: 2", "line 2: .*'a' is given twice"),
+        ("a:\n\tb: 1", r"line 2: .*, in '\\tb: 1'"),
         ("#" * (MAX_BYTES + 1), "too large"),
     ],
-    ids=["doubling", "endless", "deep", "repeated", "large"],
+    ids=["doubling", "endless", "deep", "repeated", "tab", "large"],
 )
 def test_a_file_past_the_limits_is_refused(tmp_path, text, message):
     (tmp_path / "mine.yaml").write_text(text)

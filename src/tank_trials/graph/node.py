@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
 import numpy as np
@@ -18,9 +18,10 @@ from neuromast_core.seeds import stream
 from tank_trials.graph.joiner import Handler, Joiner
 from tank_trials.graph.ledger import Ledger
 from tank_trials.graph.plan import CLOCK, NodePlan, plan_nodes, plan_topics
-from tank_trials.graph.roll_call import Attendance
+from tank_trials.graph.roll_call import Attendance, Roll
 from tank_trials.graph.scenario import Scenario
 from tank_trials.graph.stamps import from_time, stamp_of
+from tank_trials.graph.system import Topic
 from tank_trials.graph.wiring import QOS, Output, message_class
 from tank_trials.runs import Run
 
@@ -37,6 +38,14 @@ class Trial:
     ledger: Ledger
     lock_step: bool
 
+    @cached_property
+    def topics(self) -> dict[str, Topic]:
+        return plan_topics(self.scenario)
+
+    @cached_property
+    def roll(self) -> Roll:
+        return Roll([node.full_name for node in plan_nodes(self.scenario)])
+
 
 class TrialNode(Node, Generic[Settings]):  # type: ignore[misc]
     """An rclpy node that takes its topics, parameters and time from the trial.
@@ -50,18 +59,21 @@ class TrialNode(Node, Generic[Settings]):  # type: ignore[misc]
 
     def __init__(self, trial: Trial, plan: NodePlan) -> None:
         super().__init__(
-            plan.name, namespace=plan.namespace, context=trial.context, enable_rosout=False
+            plan.name,
+            namespace=plan.namespace,
+            context=trial.context,
+            enable_rosout=False,
+            start_parameter_services=not trial.lock_step,  # where no tool could ask
         )
         self.trial, self.plan, self.scenario = trial, plan, trial.scenario
-        self.topics = plan_topics(trial.scenario)
+        self.topics = trial.topics
         self.closed = False
         self.finished = False
         """Set this to end the trial."""
         self._clock_stamp = 0
         self._outputs: dict[str, Output] = {}
         self._inputs: list[str] = []
-        everyone = [node.full_name for node in plan_nodes(trial.scenario)]
-        self.attendance = Attendance(self, everyone, self._outputs, self._inputs)
+        self.attendance = Attendance(self, trial.roll, self._outputs, self._inputs)
         self._declare_settings()
         self.setup()
         self.reset()

@@ -10,21 +10,37 @@ from tank_trials.graph.wiring import QOS, Output
 POLL_PERIOD = 0.02  # s
 
 
+class Roll:
+    """What a process has heard of every node. One subscription serves all the nodes in it."""
+
+    def __init__(self, expected: Collection[str]) -> None:
+        self.entries: dict[str, Any] = {}
+        self._expected = expected
+        self._subscription: Any = None
+
+    def follow(self, node: Any) -> None:
+        self._subscription = self._subscription or node.create_subscription(
+            RollCall, ROLL_CALL.name, self._hear, QOS[ROLL_CALL.qos]
+        )
+
+    def missing(self, state: int) -> list[str]:
+        """The nodes that have not reached `state`."""
+        return [n for n in self._expected if n not in self.entries or self.entries[n].state < state]
+
+    def _hear(self, entry: Any) -> None:
+        self.entries[entry.node] = entry
+
+
 class Attendance:
-    """One node's part in the roll call, and what it has heard of the others."""
+    """One node's part in the roll call."""
 
     def __init__(
-        self,
-        node: Any,
-        expected: Collection[str],
-        outputs: Mapping[str, Output],
-        subscriptions: Collection[str],
+        self, node: Any, roll: Roll, outputs: Mapping[str, Output], subscriptions: Collection[str]
     ) -> None:
-        self._node, self._expected = node, expected
-        self._outputs, self._subscriptions = outputs, subscriptions
-        self.entries: dict[str, Any] = {}
+        self._node, self._outputs, self._subscriptions = node, outputs, subscriptions
+        self.entries, self.missing = roll.entries, roll.missing
         self._publisher = node.create_publisher(RollCall, ROLL_CALL.name, QOS[ROLL_CALL.qos])
-        node.create_subscription(RollCall, ROLL_CALL.name, self._hear, QOS[ROLL_CALL.qos])
+        roll.follow(node)
 
     def begin(self) -> None:
         self.announce(RollCall.PRESENT)
@@ -36,13 +52,6 @@ class Attendance:
         entry.publications = list(self._outputs)
         entry.published = [output.published for output in self._outputs.values()]
         self._publisher.publish(entry)
-
-    def missing(self, state: int) -> list[str]:
-        """The nodes that have not reached `state`."""
-        return [n for n in self._expected if n not in self.entries or self.entries[n].state < state]
-
-    def _hear(self, entry: Any) -> None:
-        self.entries[entry.node] = entry
 
     def _announce_when_connected(self) -> None:
         if self._poll.is_canceled() or self.missing(RollCall.PRESENT):
