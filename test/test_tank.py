@@ -10,6 +10,7 @@ import pytest
 from rclpy.node import Node
 
 from namespaces import ADDRESSES, namespaces_allowed, network
+from neuromast_core.errors import InputError
 from seamour_gait.servo_calibration import ServoCalibration
 from seamour_gait.strokes import Stroke
 from tank_trials.bags.reader import Bag
@@ -24,6 +25,7 @@ from tank_trials.trial import run_trial
 from trials import (
     messages,
     neuromast,
+    neuromast_here,
     processes_of,
     run_scenario,
     seconds,
@@ -38,7 +40,7 @@ ROBOTS = ("carl1", "carl2", "seamour1", "swimmer1", "head1")
 
 @pytest.fixture(scope="module")
 def tank(tmp_path_factory):
-    return run_scenario(tmp_path_factory.mktemp("tank") / "run", name="tank", duration=8)
+    return run_scenario(tmp_path_factory.mktemp("tank") / "run", name="tank", duration=8, page=True)
 
 
 def test_the_four_systems_share_a_bag_a_report_and_the_console_and_replay_exactly(tank, tmp_path):
@@ -46,7 +48,9 @@ def test_the_four_systems_share_a_bag_a_report_and_the_console_and_replay_exactl
     assert tuple(tank.metrics["robots"]) == ROBOTS
     for robot in ROBOTS:
         assert seconds(messages(tank.run.folder, f"/{robot}/ground_truth")[-1]) == 8
-    again = neuromast("replay", tank.run.folder, "--out", tmp_path / "again", "--json")
+    again = neuromast_here(
+        "replay", tank.run.folder, "--no-page", "--out", tmp_path / "b", "--json"
+    )
     assert json.loads(again.stdout)["identical"], again.stdout
 
     scene = recorded_scene(tank.run)
@@ -65,9 +69,8 @@ def test_a_replay_plays_a_stroke_as_it_was_before_it_was_edited(tmp_path):
     Stroke.load("a").save(stroke)
     run = run_scenario(tmp_path / "run", name="gait", policy=str(stroke), duration=2).run
     Stroke.load("b").save(stroke)
-    assert run_trial(replay_scenario(run.folder), tmp_path / "again").run.record()["replay"][
-        "identical"
-    ]
+    again = run_trial(replay_scenario(run.folder), tmp_path / "again", page=False).run
+    assert again.record()["replay"]["identical"]
 
 
 def test_a_cut_link_takes_the_servos_on_another_host_to_neutral(tmp_path):
@@ -75,7 +78,7 @@ def test_a_cut_link_takes_the_servos_on_another_host_to_neutral(tmp_path):
         pytest.skip("network namespaces need root")
     hosts = f"hosts={{base: {ADDRESSES['base']}, pi: {ADDRESSES['pi']}}}"
     settings = (hosts, "place.servos=pi", "player.cycles=null", "checks.end_trial=never")
-    gait = ("run", "gait", "--backend", "sil", *(w for s in settings for w in ("--set", s)))
+    gait = ("run", "gait", "--backend", "sil", "--no-page", *(f"--set={s}" for s in settings))
     folder, cuts = tmp_path / "run", []
     calibration = ServoCalibration.load("modelled")
 
@@ -91,8 +94,8 @@ def test_a_cut_link_takes_the_servos_on_another_host_to_neutral(tmp_path):
         pi.neuromast(*gait, "--host", "pi")
         trial = base.neuromast(*gait, "--duration", 999, "--out", folder)
         wait_for_message(folder, "/seamour1/servos/state")
-        assert base.neuromast("arm").communicate(timeout=60)[0] == "seamour1 is armed\n"
         for _ in range(3):
+            assert base.neuromast("arm").communicate(timeout=60)[0] == "seamour1 is armed\n"
             since = time.time()
             wait_until(lambda since=since: (pulses(since)[1] > 45).any())
             base.ip("link set to_pi down")
@@ -101,7 +104,6 @@ def test_a_cut_link_takes_the_servos_on_another_host_to_neutral(tmp_path):
             base.ip("link set to_pi up")
             wait_until(lambda: np.isnan(pulses(cuts[-1])[1]).any())
             base.neuromast("disarm").communicate(timeout=60)
-            base.neuromast("arm").communicate(timeout=60)
         trial.send_signal(signal.SIGINT)
         trial.communicate(timeout=60)
     delays = []
@@ -117,13 +119,18 @@ def test_a_cut_link_takes_the_servos_on_another_host_to_neutral(tmp_path):
 def test_neither_a_replay_nor_a_played_bag_moves_an_armed_robot(tank, tmp_path, name, robot):
     folder = tmp_path / "run"
     idle = "replace.navigator" if name == "plume" else "replace.player"
-    settings = ("--set", f"{idle}=tank_trials.graph.node:TrialNode", "--set", "water.jets=[]")
+    settings = (
+        "--set",
+        f"{idle}=tank_trials.graph.node:TrialNode",
+        "--set=water.jets=[]",
+        "--no-page",
+    )
     trial = start("run", name, "--backend", "sil", *settings, "--duration", 999, "--out", folder)
     try:
         wait_for_message(folder, f"/{robot}/ground_truth")
         assert neuromast("arm").returncode == 0
-        replay = neuromast("replay", tank.run.folder, "--realtime", "--out", tmp_path / "replay")
-        assert "already on the ROS graph" in replay.stderr
+        with pytest.raises(InputError, match="already on the ROS graph"):
+            run_trial(replay_scenario(tank.run.folder), tmp_path / "replay", "realtime")
         # As `ros2 bag play` does, and with the stamps made fresh, so that only the token is wrong.
         topic = f"/{robot}/drive"
         row = plan_topics(tank.run.scenario)[topic]
@@ -154,7 +161,7 @@ def test_neither_a_replay_nor_a_played_bag_moves_an_armed_robot(tank, tmp_path, 
 
 def test_a_killed_guard_ends_the_whole_tank_with_every_robot_stopped(tank, tmp_path):
     folder = tmp_path / "run"
-    trial = start("run", "tank", "--processes", "--out", folder)
+    trial = start("run", "tank", "--processes", "--no-page", "--out", folder)
     try:
         wait_until(lambda: any(folder.glob("bag/*.mcap")) and messages(folder, "/carl2/drive"), 240)
         [guard] = (pid for pid, words in processes_of(folder).items() if "/seamour1/guard" in words)

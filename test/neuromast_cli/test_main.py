@@ -6,7 +6,7 @@ import pytest
 import typer
 
 from neuromast_cli.main import app
-from trials import neuromast
+from trials import neuromast, neuromast_here
 
 
 @pytest.mark.parametrize(
@@ -28,9 +28,12 @@ from trials import neuromast
         ("plume evaluate --jets rand", "did you mean 'random'"),
     ],
 )
-def test_bad_input_gives_one_message_and_exit_2_and_writes_nothing(tmp_path, arguments, message):
+def test_bad_input_gives_one_message_and_exit_2_and_writes_nothing(
+    tmp_path, monkeypatch, arguments, message
+):
     (tmp_path / "broken.yaml").write_text("a: b: c")
-    done = neuromast(*arguments.split(), cwd=tmp_path)
+    monkeypatch.chdir(tmp_path)
+    done = neuromast_here(*arguments.split())
     assert (done.returncode, done.stdout) == (2, "")
     assert message in done.stderr
     assert len(done.stderr.splitlines()) == 1

@@ -6,11 +6,15 @@ import subprocess
 import sys
 import time
 from collections import defaultdict
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
+from tempfile import TemporaryFile
+from unittest.mock import patch
 
+import pytest
 from typer.testing import CliRunner
 
-from neuromast_cli.main import app
+from neuromast_cli.main import app, main
 from tank_trials.bags.decoding import decoder
 from tank_trials.bags.reader import Bag
 from tank_trials.graph.loading import load_scenario
@@ -59,6 +63,21 @@ def neuromast(*arguments, **options):
     )
 
 
+def neuromast_here(*arguments):
+    """As `neuromast`, without the cost of a new process. Not for trials in real time."""
+    words = ["neuromast", *map(str, arguments)]
+    with TemporaryFile("w+") as output, TemporaryFile("w+") as errors:
+        with (
+            patch.object(sys, "argv", words),
+            redirect_stdout(output),
+            redirect_stderr(errors),
+            pytest.raises(SystemExit) as ending,
+        ):
+            main()
+        output.seek(0), errors.seek(0)
+        return subprocess.CompletedProcess(words, ending.value.code, output.read(), errors.read())
+
+
 def in_process(*arguments):
     """A command's JSON, without the cost of a new process. Its errors are raised."""
     result = CliRunner().invoke(app, [*map(str, arguments), "--json"], catch_exceptions=False)
@@ -90,10 +109,14 @@ def speed(command):
 
 
 def wait_until(condition, timeout=90):
+    """A costly condition is tried less often, to leave the cores to what it waits for."""
     deadline = time.monotonic() + timeout
-    while not condition():
+    while True:
+        began = time.thread_time()
+        if condition():
+            return
         assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.05)
+        time.sleep(min(max(0.05, 4 * (time.thread_time() - began)), 1))
 
 
 def wait_for_message(folder, topic):

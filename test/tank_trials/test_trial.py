@@ -26,6 +26,7 @@ from trials import (
 )
 
 MODES = {"lock-step": [], "realtime": ["--realtime"], "processes": ["--processes"]}
+PLUME = ("run", "plume", "--no-page")
 
 
 def assert_ended_cleanly(folder, outcome):
@@ -44,7 +45,7 @@ def long_trial(tmp_path):
 
     def begin(*options):
         folder = tmp_path / "run"
-        started.append(start("run", "plume", "--duration", 9999, "--out", folder, *options))
+        started.append(start(*PLUME, "--duration", 9999, "--out", folder, *options))
         wait_for_message(folder, "/carl1/drive")
         return started[0], folder
 
@@ -57,7 +58,7 @@ def long_trial(tmp_path):
 
 def test_a_seed_gives_the_same_messages_even_side_by_side(tmp_path):
     runs = [
-        start("run", "plume", "--seed", seed, "--duration", 8, "--out", tmp_path / name)
+        start(*PLUME, "--seed", seed, "--duration", 8, "--out", tmp_path / name)
         for name, seed in (("a", 5), ("b", 5), ("c", 6))
     ]
     assert [run.communicate()[1] for run in runs] == ["", "", ""]
@@ -69,31 +70,32 @@ def test_a_seed_gives_the_same_messages_even_side_by_side(tmp_path):
 @pytest.mark.parametrize("mode", MODES)
 def test_a_trial_runs_to_its_end_and_records_every_message(tmp_path, mode):
     folder = tmp_path / "run"
-    done = neuromast("run", "plume", "--duration", 3, "--out", folder, "--json", *MODES[mode])
+    done = neuromast(*PLUME, "--duration", 2, "--out", folder, "--json", *MODES[mode])
     assert done.returncode == 0, done.stderr
     result = json.loads(done.stdout)
     assert result["run"] == str(folder)
     assert result["metrics"] == json.loads((folder / "metrics.json").read_text())
     assert result["metrics"]["notices"] == []
     stamps = [seconds(message) for message in messages(folder, "/carl1/pressures")]
-    assert stamps == [sample / 100 for sample in range(1, 301)]
+    assert stamps == [sample / 100 for sample in range(1, 201)]
     assert_ended_cleanly(folder, "completed")
 
 
 @pytest.mark.parametrize("mode", MODES)
 def test_ctrl_c_ends_the_trial_cleanly(long_trial, mode):
-    process, folder = long_trial(*MODES[mode])
+    process, folder = long_trial(*MODES[mode] or ["--page"])
     os.killpg(process.pid, signal.SIGINT)
     output, errors = process.communicate(timeout=60)
     assert (process.returncode, errors) == (130, "")
-    assert "report.html" in output
+    assert (folder / "report.html").exists() == ("report.html" in output) == (mode == "lock-step")
+    assert (folder / "metrics.json").is_file()
     assert_ended_cleanly(folder, "interrupted")
 
 
 @pytest.mark.parametrize("mode", MODES)
 def test_a_crashing_node_ends_the_trial_cleanly(tmp_path, mode):
     crash = "replace.navigator=own_nodes:CrashingNavigator"
-    done = neuromast("run", "plume", "--set", crash, "--out", tmp_path / "run", *MODES[mode])
+    done = neuromast(*PLUME, "--set", crash, "--out", tmp_path / "run", *MODES[mode])
     assert done.returncode == 1
     assert "ZeroDivisionError: rehearsed" in done.stderr
     assert "crashed" in done.stdout
@@ -129,7 +131,7 @@ def test_a_live_trial_is_seen_on_loopback_and_keeps_its_names(long_trial, tmp_pa
         executor.shutdown()
     assert answer.result().values[0].double_value == 0.15
 
-    second = neuromast("run", "plume", "--realtime", "--duration", 1, "--out", tmp_path / "second")
+    second = neuromast(*PLUME, "--realtime", "--duration", 1, "--out", tmp_path / "second")
     assert second.returncode == 2
     assert "carl1 is already on the ROS graph" in second.stderr
     assert not (tmp_path / "second").exists()

@@ -1,6 +1,6 @@
 import json
 
-from trials import messages, neuromast
+from trials import messages, neuromast, neuromast_here
 
 DEAD = "plant.faults=[{sensor: left exposed, kind: dead, at: 1}]"
 
@@ -29,7 +29,7 @@ def test_the_doctor_names_every_node_that_lacks_its_device(tmp_path):
 
 
 def test_a_run_whose_node_lacks_its_device_says_so_and_leaves_nothing(tmp_path):
-    done = neuromast(
+    done = neuromast_here(
         "run", "plume", "--set", "replace.pitot=own_nodes:Unplugged", "--out", tmp_path / "run"
     )
     assert (done.returncode, done.stderr) == (2, "Error: /carl1/pitot: plug in the probe\n")
@@ -49,7 +49,7 @@ def test_a_lasting_fault_ends_the_trial_with_a_verdict(tmp_path):
 
 
 def test_a_simulated_fault_is_rehearsed_to_the_end(tmp_path):
-    settings = ("--set", DEAD, "--set", "checks.patience=0.5", "--duration", 4)
+    settings = ("--set", DEAD, "--set", "checks.patience=0.5", "--duration", 4, "--no-page")
     done = neuromast("run", "plume", "--realtime", *settings, "--out", tmp_path / "run")
     assert done.returncode == 0
     assert "Verdict: repeat this trial." in done.stdout

@@ -20,7 +20,7 @@ from websockets.sync.client import connect
 
 from tank_trials.console.shapes import BLUE, RED
 from tank_trials.graph.network import ros_context
-from trials import messages, neuromast, speed, start, wait_for_message, wait_until
+from trials import messages, neuromast, neuromast_here, speed, start, wait_for_message, wait_until
 
 OFFLINE = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
@@ -29,6 +29,7 @@ OFFLINE = [
     "--no-proxy-server",
     "--enable-unsafe-swiftshader",
 ]
+PLUME = ("run", "plume", "--no-page")
 expect.set_options(timeout=90_000)
 
 
@@ -57,7 +58,9 @@ def page():
         pytest.skip("chromium is not installed")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
-        page, requests = browser.new_page(viewport={"width": 1000, "height": 640}), []
+        # With no graphics card, each pixel costs.
+        page = browser.new_page(viewport={"width": 1000, "height": 640}, device_scale_factor=0.5)
+        requests = []
         page.set_default_timeout(90_000)
         page.on("request", lambda request: requests.append(request.url))
         yield page
@@ -82,7 +85,7 @@ def moving(folder):
 
 def test_the_live_console_draws_and_its_buttons_work_the_robot(launch, page, tmp_path):
     folder, port = tmp_path / "run", free_port()
-    trial = launch("run", "plume", "--live", "--port", port, "--duration", 999, "--out", folder)
+    trial = launch(*PLUME, "--live", "--port", port, "--duration", 999, "--out", folder)
     assert trial.stderr.readline() == f"Console: http://127.0.0.1:{port}\n"
     page.goto(f"http://127.0.0.1:{port}")
     expect(page.get_by_text("carl1 (sim) armed")).to_be_visible()
@@ -121,7 +124,7 @@ def test_the_live_console_draws_and_its_buttons_work_the_robot(launch, page, tmp
     trial.communicate(timeout=60)
     [note] = json.loads((folder / "run.json").read_text())["notes"]
     assert note["text"] == "<i>jet 2</i> & bubbles"
-    neuromast("replay", folder, "--out", tmp_path / "again")
+    neuromast_here("replay", folder, "--no-page", "--out", tmp_path / "again")
     again = tmp_path / "again"
     assert any(command.twist.angular.z == 1 for command in messages(again, "/carl1/drive"))
     tares = (messages(run, "/carl1/pitot")[:-10] for run in (folder, again))
@@ -142,7 +145,7 @@ def test_a_run_plays_back_without_any_way_to_arm(launch, page, plume_run):
 def test_a_port_in_use_is_named_before_the_trial_begins(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
-        done = neuromast("run", "plume", "--live", "--port", port, "--out", tmp_path / "run")
+        done = neuromast_here("run", "plume", "--live", "--port", port, "--out", tmp_path / "run")
     assert done.returncode == 2
     assert f"port {port} (address already in use)" in done.stderr
     assert not list(tmp_path.iterdir())
@@ -151,7 +154,7 @@ def test_a_port_in_use_is_named_before_the_trial_begins(tmp_path):
 def test_a_terminal_arms_and_stops_a_fleet_and_markers_follow_it(launch, tmp_path):
     folder = tmp_path / "run"
     settings = ("--robots", 2, "--set", "guard.arm_in_simulation=false", "--duration", 999)
-    trial = launch("run", "plume", "--realtime", *settings, "--out", folder)
+    trial = launch(*PLUME, "--realtime", *settings, "--out", folder)
     wait_for_message(folder, "/carl1/ground_truth")
     console = launch("console", "--no-page")
     assert "name the robots to arm (carl1, carl2)" in neuromast("arm").stderr
