@@ -57,6 +57,10 @@ def imported(path: str) -> Any:
     """The object that a user names as `package.module:Name`."""
     try:
         return resolve_name(path)
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"cannot import '{path}' ({error}); install it, or put its folder on PYTHONPATH"
+        ) from None
     except (ImportError, AttributeError, ValueError) as error:
         raise InputError(
             f"cannot import '{path}' ({error}); write it as package.module:Name"
