@@ -1,10 +1,17 @@
-"""One of our lattices, boundaries and all, solved by lbmpy. It is AGPL, so only bench/ uses it."""
+"""One of our lattices, boundaries and all, solved by lbmpy. It is AGPL, so only bench/ uses it.
 
+As a script, it times each of lbmpy's tunings on one case, to show which to compare against.
+"""
+
+import argparse
 import ctypes
 import os
+import shutil
+import time
 from collections.abc import Callable
 from ctypes.util import find_library
 from functools import partial
+from math import ceil, prod
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,11 +26,15 @@ from pystencils.jit import CpuJit
 from pystencils.jit.cpu import ClangInfo
 
 from flow_fields.lattice.boundaries import Boundary
+from flow_fields.lattice.case import Case
 from flow_fields.lattice.collision import relaxation_time
+from flow_fields.lattice.jet import Jet
 from flow_fields.lattice.solver import Lattice
+from flow_fields.lattice.wake import Wake
 from neuromast_core.arrays import Floats
 
 PARITIES = (Timestep.EVEN, Timestep.ODD)
+UPDATES = 5e7  # of cells, in one timing
 
 
 class Tuning(NamedTuple):
@@ -56,7 +67,7 @@ def use_threads(threads: int) -> None:
 
 class Clang(ClangInfo):
     def cxx(self) -> str:
-        return os.environ.get("CLANG", "clang++")
+        return os.environ.get("CLANG") or shutil.which("clang++-19") or "clang++"
 
 
 class LinkRule(LbBoundary):
@@ -158,3 +169,42 @@ class Peer:
     def velocity(self) -> Floats:
         self._get_velocity(**self._arrays)
         return self._arrays["u"][self._inner]
+
+
+def rippled(case: Case, threads: int) -> tuple[Lattice, Floats]:
+    """The case's lattice and its velocity. Ripples keep still water free of denormal numbers."""
+    flow, cells = case.start(threads), np.moveaxis(np.indices(case.lattice), 0, -1)
+    flow.advance(2)  # starts the thruster
+    start = np.moveaxis(flow.lattice.probe(cells)(), 0, -1) + 1e-3 * np.sin(cells / 5)
+    flow.lattice.fill(lambda some: (0.0, start[tuple(some.T)]))
+    return flow.lattice, start
+
+
+def step_time(solver: Lattice | Peer, case: Case) -> float:
+    """s, when stepping a frame at a time as a run does."""
+    steps = 2 * ceil(case.schedule().steps / 2)  # lbmpy's steps come in pairs
+    frames = ceil(UPDATES / prod(case.lattice) / steps)
+    time.sleep(0.25)  # OpenMP's idle threads spin for 0.2 s
+    start = time.perf_counter()
+    for _ in range(frames):
+        solver.advance(steps)
+    return (time.perf_counter() - start) / (steps * frames)
+
+
+def main() -> None:
+    cases = {"laminar": Wake(), "les": Wake(les=True, re=8000), "jet": Jet()}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("case", choices=cases)
+    parser.add_argument("--threads", type=int, default=1)
+    options = parser.parse_args()
+    case = cases[options.case]
+    lattice, start = rippled(case, 1)
+    use_threads(options.threads)
+    for tuning in TUNINGS:
+        peer = Peer(lattice, start, tuning)
+        seconds = np.median([step_time(peer, case) for _ in range(3)])
+        print(f"{prod(case.lattice) / seconds / 1e6:4.0f} MLUPS  {tuning}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

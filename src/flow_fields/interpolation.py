@@ -1,14 +1,14 @@
 """The kernel that samples stored frames: linear in x, y and time."""
 
-import numba
 import numpy as np
 
 from neuromast_core.arrays import Floats, Ints
+from neuromast_core.kernels import kernel
 
 ON_NODE = 1e-6  # of a step; a point this near a node takes nothing from a masked neighbour
 
 
-@numba.njit(cache=True, error_model="numpy", fastmath={"contract"})  # type: ignore[untyped-decorator]
+@kernel(fastmath={"contract"})
 def add_samples(
     velocity: Floats,
     points: Floats,

@@ -24,6 +24,7 @@ class StoredField:
         time = file.time
         interval = file.duration / (len(time) - 1) if len(time) > 1 else 1.0
         self._times = np.append(time, time[-1] + interval)
+        self._numbers = np.arange(len(self._times), dtype=float)
         self.period = float(self._times[-1] - time[0])
         """The length of one loop."""
         self._corner = file.bounds[:1]
@@ -31,7 +32,8 @@ class StoredField:
         shape = (len(file.y), len(file.x), 3)
         capacity = min(max(memory // (4 * int(np.prod(shape))), 2), len(time))
         self._frames = np.empty((capacity, *shape), np.float32)
-        self._slots: OrderedDict[int, int] = OrderedDict()  # by frame, least recently used first
+        self._slots = np.zeros(len(time), np.int32)  # where in `_frames` each held frame is
+        self._held: OrderedDict[int, None] = OrderedDict()  # least recently used first
 
     def velocity(self, points: Floats, time: Floats | float) -> Floats:
         velocity = np.zeros((*points.shape[:-1], 3))
@@ -73,10 +75,11 @@ class StoredField:
         corners: Floats,
         fade: float,
     ) -> int:
-        needed, places = np.unique(pairs, return_inverse=True)
+        needed = set(pairs.ravel().tolist())
         if len(needed) <= len(self._frames):
-            held = np.array([self._slot(index) for index in needed.tolist()], np.int32)
-            slots = held[places].reshape(pairs.shape)
+            for frame in sorted(needed):
+                self._hold(frame)
+            slots = self._slots[pairs]
             return int(
                 add_samples(
                     velocity, points, moments, self._frames, slots, blend, corners, self._spacing,
@@ -110,16 +113,15 @@ class StoredField:
                 f"the time {time[~covered][0]:g} is outside {self.file.path} "
                 f"({start:g} to {end:g} {unit}); loop the field, or use a longer one"
             )
-        position = np.interp(np.minimum(within, end), times, np.arange(count + 1))
+        position = np.interp(np.minimum(within, end), times, self._numbers)
         before = (position + ON_NODE).astype(np.intp)
         blend = position - before
         return np.column_stack([before, before + (blend > ON_NODE)]) % count, blend
 
-    def _slot(self, frame: int) -> int:
-        if frame not in self._slots:
-            velocity = self.file.frame(frame)
-            full = len(self._slots) == len(self._frames)
-            slot = self._slots.popitem(last=False)[1] if full else len(self._slots)
-            self._frames[slot], self._slots[frame] = velocity, slot
-        self._slots.move_to_end(frame)
-        return self._slots[frame]
+    def _hold(self, frame: int) -> None:
+        if frame not in self._held:
+            velocity, slot = self.file.frame(frame), len(self._held)
+            if slot == len(self._frames):
+                slot = self._slots[self._held.popitem(last=False)[0]]
+            self._frames[slot], self._slots[frame], self._held[frame] = velocity, slot, None
+        self._held.move_to_end(frame)

@@ -18,7 +18,7 @@ from neuromast_core.files import check_version
 AXES = {"z": ("x", "y", "z"), "x": ("y", "z", "x"), "y": ("z", "x", "y")}
 ALONG = {"x": "u", "y": "v", "z": "w"}
 UNWRITTEN = 9.9e36  # NetCDF fills with 9.97e36 where a variable names no fill value of its own
-VECTORS_AT_ONCE = 200_000  # each read takes xarray milliseconds, so small frames are read together
+VECTORS_AT_ONCE = 1_000_000  # each read takes xarray milliseconds, so frames are read together
 
 
 def read_netcdf(path: Path, plane: str | None) -> Iterator[Frame]:

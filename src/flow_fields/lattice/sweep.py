@@ -18,23 +18,23 @@ import inspect
 from collections.abc import Callable, Iterator
 from functools import cache
 from math import prod
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from flow_fields.lattice import collision, lanes, row_update, stencils
 from flow_fields.lattice.lanes import CACHE_LINE, WIDTH
 from flow_fields.lattice.row_update import update_row
 from flow_fields.lattice.stencils import STENCILS
 from neuromast_core.arrays import Floats, Ints
+from neuromast_core.kernels import kernel
 
 DEPTH = 12  # steps that a wavefront takes at once
 TILE_ROWS = 24  # rows of a plane that it spans
 
 # Without _nrt=False, threads would fight over the arrays' reference counts. LLVM inlines
 # in less time than Numba's own `inline` takes.
-compiled: Any = njit(nogil=True, cache=True, _nrt=False, error_model="numpy", forceinline=True)
+compiled = kernel(nogil=True, _nrt=False, forceinline=True)
 
 
 class Layout:
@@ -100,7 +100,7 @@ class LinkTable(NamedTuple):
     """[links], the part of each entering population that the last step settled."""
 
 
-@compiled  # type: ignore[untyped-decorator]
+@compiled
 def enter(f: Floats, links: LinkTable, parity: int, row: int) -> None:
     """Just before a row's step, put in place what enters it through boundaries."""
     plain, full, end = links.first[2 * row], links.first[2 * row + 1], links.first[2 * row + 2]
@@ -111,7 +111,7 @@ def enter(f: Floats, links: LinkTable, parity: int, row: int) -> None:
         f[links.slots[parity, 0, k]] = links.waiting[k] + following
 
 
-@compiled  # type: ignore[untyped-decorator]
+@compiled
 def leave(f: Floats, links: LinkTable, parity: int, row: int) -> None:
     """Just after it, note what the boundaries will send back."""
     plain, full, end = links.first[2 * row], links.first[2 * row + 1], links.first[2 * row + 2]
@@ -159,5 +159,4 @@ def compiled_sweep(dimensions: int, les: bool, recursive: bool) -> Callable[...,
     sources = "".join(map(inspect.getsource, (collision, lanes, row_update, stencils)))
     digest = hashlib.sha256(sources.encode()).hexdigest()[:12]
     sweep.__qualname__ = f"sweep_{dimensions}d_les{les:d}_recursive{recursive:d}_{digest}"
-    kernel: Callable[..., None] = compiled(sweep)
-    return kernel
+    return compiled(sweep)
