@@ -1,6 +1,4 @@
-"""The firmware over modelled chips: the figures of docs/firmware.md, in about five minutes."""
-
-import time
+"""The firmware over modelled chips: the figures of docs/firmware.md, in about three minutes."""
 
 import numpy as np
 
@@ -20,7 +18,6 @@ def scenario(policy: str, onboard: bool, duration: float = DURATION) -> Scenario
 
 
 def main() -> None:
-    began = time.process_time()
     for onboard, policies in (
         (False, ("random", "gradient")),
         (True, ("random", "gradient", "ddqn")),
@@ -35,7 +32,6 @@ def main() -> None:
                 "{:.2f} and {:.2f} times random's".format(*rates[policy] / rates["random"]),
                 flush=True,
             )
-    print(f"{5 * TRIALS * DURATION / (time.process_time() - began):.0f} times real time")
 
     for policy in ("gradient", "survey"):
         metrics = evaluate(scenario(policy, True), TRIALS // 2, layout="random").metrics

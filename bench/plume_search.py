@@ -50,7 +50,7 @@ def together(case: str, seed: int) -> None:
     robots, settings = FLEETS[case]
     result = search("survey", seed, *settings, robots=robots, duration=150)
     touched = (result.closest < TOUCHING).mean()
-    if (result.times_to_all >= 150).any():
+    if result.cut_short.any():
         result = search("survey", seed, *settings, robots=robots)
     print(f"{case}: {timing(result)}; two touch within 150 s in {touched:.1%}", flush=True)
 

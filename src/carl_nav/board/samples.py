@@ -33,7 +33,8 @@ SAMPLE = np.dtype(
         ("duty", "i1", 10),
     ]
 )
-_Frame = namedtuple("_Frame", SAMPLE.names or ())  # type: ignore[misc]
+_FIELDS = SAMPLE.names or ()
+_Frame = namedtuple("_Frame", _FIELDS)  # type: ignore[misc]
 
 
 class State(IntEnum):
@@ -96,7 +97,7 @@ BROKEN = (
 
 def as_frames(samples: np.ndarray) -> Iterator[Any]:
     """Each with its fields as attributes, which NumPy's own records are slow to give."""
-    return map(_Frame._make, zip(*(samples[name] for name in _Frame._fields), strict=True))
+    return map(_Frame._make, zip(*(samples[name] for name in _FIELDS), strict=True))
 
 
 def describe(sample: Any) -> str:

@@ -24,7 +24,8 @@ def still(
     start: Annotated[float, typer.Option(min=0, help="Seconds to skip.")] = 0.0,
     end: Annotated[float | None, typer.Option(min=0, help="The last second to use.")] = None,
     depth: Annotated[
-        float | None, typer.Option(min=0, max=9, help="m, to find the air's pressure too.")
+        float | None,
+        typer.Option(min=0, max=9, help="m at which it was held, to find the air's pressure too."),
     ] = None,
     parent: LogbookOption = CALIBRATIONS,
     afresh: AfreshOption = False,

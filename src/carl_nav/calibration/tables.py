@@ -1,6 +1,7 @@
 """Pressure logs and channel sweeps, from tables."""
 
 import re
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +30,8 @@ def read_pressure_log(path: Path) -> Readings:
     if names := table.find("sensor", "i", "id", "instance"):
         pressure = _absolute(table, table.column("pressure", "press", "p"))
         written = table.text(names)
+        if (unnamed := (written == "").to_numpy()).any():
+            raise InputError(f"{path}, line {table.lines[unnamed.argmax()]}: name its sensor")
         if (count := written.nunique()) > MOST_SENSORS:
             raise InputError(
                 f"{path}, column {names.name}: it names {count:,} sensors, over the limit of "
@@ -38,11 +41,7 @@ def read_pressure_log(path: Path) -> Readings:
         return {
             name: (time[labels == name], pressure[labels == name]) for name in sorted(set(labels))
         }
-    columns = {_sensor_name(column.headings[-1], column.name): column for column in table.columns}
-    if own := [name for name in SENSORS if name in columns]:
-        return {name: (time, _absolute(table, columns[name])) for name in own}
-    likely = [c for c in table.columns if c.unit in PASCALS or re.match(r"p(\d*$|ress)", c.name)]
-    return {c.name: (time, _absolute(table, c)) for c in likely or [table.column("pressure")]}
+    return {name: (time, _absolute(table, column)) for name, column in _by_sensor(table).items()}
 
 
 def read_sweep(path: Path) -> tuple[Floats, Floats]:
@@ -65,6 +64,18 @@ def read_sweep(path: Path) -> tuple[Floats, Floats]:
         difference = table.numbers(column) * table.factor(column, PASCALS, "pa")
     whole = np.isfinite(speed) & np.isfinite(difference)
     return speed[whole], difference[whole]
+
+
+def _by_sensor(table: Table) -> dict[str, Column]:
+    """CARL's sensors if it has any of them, or else whatever columns look like pressures."""
+    named = [(_sensor_name(column.headings[-1], column.name), column) for column in table.columns]
+    own = [(name, column) for sensor in SENSORS for name, column in named if name == sensor]
+    likely = [c for c in table.columns if c.unit in PASCALS or re.match(r"p(\d*$|ress)", c.name)]
+    found = own or [(column.name, column) for column in likely or [table.column("pressure")]]
+    [(name, count)] = Counter(name for name, _ in found).most_common(1)
+    if count > 1:
+        raise InputError(f"{table.path} has {count} columns for '{name}'; give each its own name")
+    return dict(found)
 
 
 def _sensor_name(heading: str, name: str | None = None) -> str:

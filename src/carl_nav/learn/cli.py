@@ -75,7 +75,7 @@ def explain(
 ) -> None:
     """Show which sensors a network steers by, distil it to a threshold rule, and score both."""
     loaded = _prepare(scenario, seed, settings, out)
-    from carl_nav.learn.scoring import check_scorable, percent
+    from carl_nav.learn.scoring import Metrics, check_scorable, percent
     from carl_nav.policies import network_file
     from carl_nav.q_network import QNetwork
     from carl_nav.sim.environment import settings_of
@@ -90,8 +90,8 @@ def explain(
     with progress("explaining") as advance:
         explained = explanation.explain(loaded, network)
         advance(0.5)
-        result = explanation.scored(explained, loaded, trials, model)
-        result = {"model": str(model), "seed": loaded.seed} | result
+        result: Metrics = {"model": str(model), "seed": loaded.seed}
+        result |= explanation.scored(explained, loaded, trials, model)
         if out:
             write_text(out / "explanation.json", json.dumps(result, indent=1))
             figures.save(figures.explanation_figure(explained), out / "explanation.png")

@@ -116,9 +116,10 @@ class BoardNode(TrialNode[BoardSettings]):
             for topic, message in self._expander.expand(frame.stamp, frame):
                 self._topics[topic].publish(message)
             errors = BROKEN | CARD_FAULTS if self._onboard else BROKEN
-            held = self._awaits_unplugging and frame.state == State.WAITING
-            waiting = f"its mission starts {self.settings.delay:g} s after it is unplugged"
-            faults = "; ".join(filter(None, [describe(frame), self._weather, held and waiting]))
+            lines = [describe(frame), self._weather]
+            if self._awaits_unplugging and frame.state == State.WAITING:
+                lines.append(f"its mission starts {self.settings.delay:g} s after it is unplugged")
+            faults = "; ".join(filter(None, lines))
             self._health.report(frame.stamp, faults, warning=not frame.faults & errors)
 
     def _reconcile(self, frame: Any) -> None:

@@ -13,8 +13,7 @@ from carl_nav.briefing import navigators
 from carl_nav.episodes import Episodes, Scoring, contrast, jet_distances
 from carl_nav.navigator import SURVEY
 from carl_nav.sim.batches import batch_size, check_evaluable, clock_of
-from carl_nav.sim.release import draw_releases, wall_stretches
-from carl_nav.sim.settings import PlantSettings
+from carl_nav.sim.release import true_releases
 from carl_nav.sim.swimmer import Swimmer
 from carl_nav.survey.finds import source_errors
 from carl_nav.survey.fleet import in_order_of_shares
@@ -39,6 +38,8 @@ class Evaluation:
     """Of each trial."""
     times_to_all: Floats
     """s until every jet had been entered by some robot; the trial's length if one never was."""
+    cut_short: Flags
+    """Whether one never was."""
     closest: Floats
     """m, the least distance between two robots' centres in each trial."""
     source_errors: Floats
@@ -64,6 +65,7 @@ class Evaluation:
             "finds_per_hour": float(self.found.sum() / self.hours.sum()),
             "time_to_all_s": float(times.mean()),
             "time_to_all_error_s": float(times.std() / np.sqrt(len(times))),
+            "cut_short": float(self.cut_short.mean()),
         }
         if np.isfinite(self.closest).any():
             metrics["closest_approach_m"] = float(np.median(self.closest))
@@ -82,6 +84,8 @@ class Evaluation:
             f"success {self.success}; {metrics['finds_per_hour']:.0f} finds an hour; "
             f"all jets entered in {metrics['time_to_all_s']:.0f} s on average"
         )
+        if self.cut_short.any():
+            text += f" or more, since {metrics['cut_short']:.1%} of trials ended first"
         if "source_error_m" in metrics:
             text += f"; sources within {metrics['source_error_m']:.2f} m in the median"
         return text
@@ -123,11 +127,7 @@ def _jets(scenario: Scenario, layout: str | None, batch: int, name: str) -> Floa
 def _swimmers(scenario: Scenario, centres: Floats, batch_name: str) -> dict[str, Swimmer]:
     steering, tank, batch = navigators(scenario), scenario.water.tank, len(centres)
     streams = {name: stream(scenario.seed, f"{batch_name}/{name}") for name in steering}
-    releases = {}
-    for name, stretch in wall_stretches(tank, list(steering)).items():
-        body = cast("PlantSettings", scenario.robots[name].nodes["plant"])
-        drawn = draw_releases(body, stretch, batch, streams[name])
-        releases[name] = drawn if body.release is None else np.tile(body.release, (batch, 1))
+    releases = {name: true_releases(scenario, name, batch, rng) for name, rng in streams.items()}
     surveying = in_order_of_shares(
         {
             name: releases[name].mean(axis=0)
@@ -151,7 +151,7 @@ def _evaluate_batch(
     radius = scoring.radius * scenario.water.nozzle
     surveys = {name: s.pilot for name, s in swimmers.items() if isinstance(s.pilot, Survey)}
     touching, felt, inside = np.zeros((3, steps, len(swimmers), batch), bool)
-    entered_at = np.full(centres.shape[:2], steps * step)
+    entered_at = np.full(centres.shape[:2], np.inf)
     closest = np.full(batch, np.inf)
     for index in range(steps):
         now, paths = (index + 1) * step, []
@@ -180,7 +180,8 @@ def _evaluate_batch(
         encountered=episodes.highest(felt.astype(np.float32)) > 0,
         found=episodes.highest(inside.astype(np.float32)) > 0,
         hours=np.full(batch, steps * step / 3600),
-        times_to_all=entered_at.max(axis=1),
+        times_to_all=entered_at.max(axis=1).clip(max=steps * step),
+        cut_short=np.isinf(entered_at.max(axis=1)),
         closest=closest,
         source_errors=source_errors(working[0].sources(), centres) if working else np.empty((0, 2)),
     )

@@ -1,8 +1,7 @@
 """Where robots start."""
 
 import math
-from collections.abc import Sequence
-from itertools import pairwise
+from typing import cast
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from carl_nav.sim.settings import PlantSettings
 from carl_nav.survey.settings import RELEASE_HEADING_ERROR, RELEASE_POSITION_ERROR
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
+from neuromast_core.parameters import settings_in
 from neuromast_core.seeds import stream
 from tank_trials.graph.scenario import Scenario
 
@@ -30,19 +30,25 @@ def draw_releases(
     return np.column_stack([x, np.full(count, margin), heading])
 
 
-def wall_stretches(
-    tank: tuple[float, float], names: Sequence[str]
-) -> dict[str, tuple[float, float]]:
-    """The wall at y = 0, shared out equally."""
-    edges = np.linspace(0, tank[0], len(names) + 1).tolist()
-    return dict(zip(names, pairwise(edges), strict=True))
-
-
 def as_believed(release: Floats, rng: np.random.Generator) -> Floats:
     """Poses [..., 3] as an operator would give them."""
     limits = np.array([RELEASE_POSITION_ERROR, RELEASE_POSITION_ERROR, RELEASE_HEADING_ERROR])
     believed: Floats = release + limits * rng.uniform(-1, 1, release.shape)
     return believed
+
+
+def true_releases(scenario: Scenario, name: str, count: int, rng: np.random.Generator) -> Floats:
+    """[count, 3]: the plant's, or near the pose that its survey is told, or else along the wall."""
+    nodes, tank = scenario.robots[name].nodes, scenario.water.tank
+    body = cast("PlantSettings", nodes["plant"])
+    drawn = draw_releases(body, _stretch_of(scenario, name), count, rng)
+    if body.release:
+        return np.tile(body.release, (count, 1))
+    if told := settings_in(nodes, "navigator", NavigatorSettings).survey.release:
+        drawn = as_believed(np.tile(told, (count, 1)), rng)
+        clear = body.radius + 1e-3
+        drawn[:, :2] = drawn[:, :2].clip(clear, np.array(tank) - clear)
+    return drawn
 
 
 def with_spacing(steering: NavigatorSettings, body: PlantSettings) -> NavigatorSettings:
@@ -62,9 +68,8 @@ def check_release(name: str, body: PlantSettings, tank: tuple[float, float]) -> 
 
 def place_robots(scenario: Scenario) -> Scenario:
     """Release each simulated robot in its own stretch of the wall, and tell its navigator."""
-    names = [name for name, robot in scenario.robots.items() if robot.system == "carl"]
     taken: dict[str, tuple[float, float]] = {}
-    for name, stretch in wall_stretches(scenario.water.tank, names).items():
+    for name in _carls(scenario):
         robot, rng = scenario.robots[name], stream(scenario.seed, f"{name}/release")
         body, steering = robot.nodes["plant"], robot.nodes["navigator"]
         if not isinstance(body, PlantSettings):
@@ -73,7 +78,7 @@ def place_robots(scenario: Scenario) -> Scenario:
             scenario = scenario.with_parameters(name, "navigator", with_spacing(steering, body))
         if robot.backend not in ("sim", "sil"):
             continue
-        drawn = _rounded(draw_releases(body, stretch, 1, rng)[0])
+        drawn = _rounded(true_releases(scenario, name, 1, rng)[0])
         x, y, _ = release = body.release or drawn
         placed = body.model_copy(update={"release": release})
         check_release(name, placed, scenario.water.tank)
@@ -88,6 +93,17 @@ def place_robots(scenario: Scenario) -> Scenario:
             told = with_spacing(steering, body).model_copy(update={"survey": survey})
             scenario = scenario.with_parameters(name, "navigator", told)
     return scenario
+
+
+def _carls(scenario: Scenario) -> list[str]:
+    return [name for name, robot in scenario.robots.items() if robot.system == "carl"]
+
+
+def _stretch_of(scenario: Scenario, name: str) -> tuple[float, float]:
+    """Its equal share of the wall at y = 0."""
+    names = _carls(scenario)
+    edges = np.linspace(0, scenario.water.tank[0], len(names) + 1).tolist()
+    return edges[names.index(name)], edges[names.index(name) + 1]
 
 
 def _rounded(pose: Floats) -> tuple[float, ...]:

@@ -29,7 +29,7 @@ class SensorFault(Parameters):
 
 class PlantSettings(Probe):
     release: Pose | None = None
-    """[x, y, heading] in m and rad; drawn along the wall at y = 0 unless given."""
+    """[x, y, heading] in m and rad; unless given, near `survey.release` or the wall at y = 0."""
     spacing: float = Field(0.12, gt=0, le=1)
     """m between opposite pairs: the paper's L."""
     radius: float = Field(0.06, gt=0, le=0.2)

@@ -157,19 +157,23 @@ def test_bad_measurements_are_named_and_the_old_calibration_stays(runs, plume_ru
     assert before.items() < kept(tmp_path).items()
 
 
+def test_an_end_of_zero_is_not_taken_for_no_end(tmp_path):
+    with pytest.raises(InputError, match="must come after --start"):
+        in_process("calibrate", "still", log(tmp_path / "log.csv"), "--end", 0)
+
+
 @pytest.mark.parametrize(
-    ("arguments", "message"),
+    ("header", "row", "message"),
     [
-        ("still log.csv --end 0", "must come after --start"),
-        ("still numbered.csv", "column id: it names 300 sensors"),
+        ("id,time,pressure", "{0},{0},104000", "column id: it names 300 sensors"),
+        ("time,sensor,pressure", "{0},,104000", "line 2: name its sensor"),
+        ("time,pressure,pressure", "{0},104000,104100", "2 columns for 'pressure'"),
     ],
 )
-def test_an_empty_span_and_too_many_sensors_are_refused(tmp_path, arguments, message):
-    log(tmp_path / "log.csv")
-    rows = (f"{row},{row},104000" for row in range(300))
-    (tmp_path / "numbered.csv").write_text("\n".join(["id,time,pressure", *rows]))
+def test_sensors_that_cannot_be_told_apart_are_refused(tmp_path, header, row, message):
+    (tmp_path / "log.csv").write_text("\n".join([header, *map(row.format, range(300))]))
     with pytest.raises(InputError, match=message):
-        in_process("calibrate", *arguments.split())
+        in_process("calibrate", "still", "log.csv")
 
 
 def test_jets_are_noticed_in_a_bag_that_has_no_scenario(plume_run, tmp_path):

@@ -25,6 +25,11 @@ def test_a_seed_repeats_and_another_differs():
     assert not np.array_equal(finds(1), finds(2))
 
 
+def test_a_trial_that_ends_before_every_jet_is_entered_is_told_as_such():
+    result = evaluate(scenario(duration=3), trials=2)
+    assert "in 3 s on average or more, since 100.0% of trials ended first" in str(result)
+
+
 def test_jets_that_are_off_leave_gradient_no_better_than_random():
     assert (
         evaluate(

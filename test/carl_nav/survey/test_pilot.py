@@ -25,7 +25,7 @@ def alone():
 
 def test_it_enters_every_jet_in_half_the_time_of_gradient(alone):
     gradient = search(policy="gradient", duration=400)
-    assert alone.times_to_all.max() < 240
+    assert not alone.cut_short.any()
     assert alone.times_to_all.mean() < gradient.times_to_all.mean() / 2
 
 
@@ -60,12 +60,19 @@ def test_three_robots_are_twice_as_quick_keep_clear_and_merge_their_finds(alone)
 def test_the_others_cover_the_share_of_a_robot_that_drops_out(link, limit):
     settings = "carl2.plant.fails_at=2", f"navigator.survey={{link: {link}, surface_interval: 15}}"
     scenario = unprepared(*settings, "water.jets=[[2.85, 1.3]]", robots=3, duration=limit)
-    assert evaluate(scenario, 10).times_to_all.max() < limit - 0.3
+    assert not evaluate(scenario, 10).cut_short.any()
 
 
 def test_robots_without_a_tether_come_to_sweep_the_strip_between_their_shares():
     settings = "navigator.survey.link=surface", "water.jets=[[2.4, 1.3]]"
     assert np.median(evaluate(unprepared(*settings, robots=2, duration=51), 10).times_to_all) < 50
+
+
+def test_a_simulated_robot_is_released_where_its_survey_is_told_it_is():
+    told = "navigator.survey.release=[4, 1.74, -2]"
+    plant = load_scenario("plume", Overrides(settings=[told])).robots["carl1"].nodes["plant"]
+    assert plant.release == pytest.approx((4, 1.74, -2), abs=0.09)
+    assert search(told, duration=25, trials=30).metrics["source_error_m"] < 0.15
 
 
 def swim(scenario, fleet=("carl1",), steps=300):
