@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 
 from flow_observer.history import WINDOW, History
 from flow_observer.swimmer import Vectors
 from neuromast_core.arrays import Floats, Ints
+from neuromast_core.kernels import kernel
 
 PER_BIN = 6
 CURRENT = 4
@@ -41,7 +41,7 @@ class AlignedFeatures:
 ALIGNED = AlignedFeatures(np.array([1, 2, 3, 5, 8, 12, 17, 24, WINDOW]))
 
 
-@numba.njit(cache=True, error_model="numpy")  # type: ignore[untyped-decorator]
+@kernel()
 def _aligned(
     flows: Vectors,
     yaw_rates: Floats,

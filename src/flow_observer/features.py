@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-import numba
 import numpy as np
 
 from flow_observer.history import WINDOW, History
 from flow_observer.swimmer import STEP, Vectors
 from neuromast_core.arrays import Floats, Ints
+from neuromast_core.kernels import kernel
 
 PER_SAMPLE = 13
 
@@ -42,7 +42,7 @@ MATCHED = {
 }
 
 
-@numba.njit(cache=True, error_model="numpy")  # type: ignore[untyped-decorator]
+@kernel()
 def _matched(
     flows: Vectors,
     goals: Vectors,

@@ -2,11 +2,11 @@
 
 from enum import IntEnum
 
-import numba
 import numpy as np
 
 from flow_observer.swimmer import JITTER, STEP, Observation, Vectors, keep_rows
 from neuromast_core.arrays import Flags, Floats, Ints
+from neuromast_core.kernels import kernel
 
 WINDOW = 32  # samples, as in the paper
 
@@ -61,7 +61,7 @@ class History:
         return (Status.GAP if steps > 1 and was_on_time else Status.WRONG_RATE).value
 
 
-@numba.njit(cache=True)  # type: ignore[untyped-decorator]
+@kernel()
 def _store(
     flow: Vectors,
     goal: Vectors,

@@ -6,12 +6,12 @@ a·x + b·y + c·t. The lateral difference is then 2ℓ·b. The spatial fit leav
 
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 
 from flow_observer.history import History
 from flow_observer.swimmer import ARM, STEP, Vectors, left_and_right
 from neuromast_core.arrays import Ints
+from neuromast_core.kernels import kernel
 
 FEWEST_SAMPLES = 4
 ILL_CONDITIONED = 1e-6  # the normal matrix's determinant over the product of its diagonal
@@ -40,7 +40,7 @@ RIDGES = {
 }
 
 
-@numba.njit(cache=True, error_model="numpy")  # type: ignore[untyped-decorator]
+@kernel()
 def _lateral_slope(
     flows: Vectors,
     goals: Vectors,

@@ -1,13 +1,13 @@
 """Pictures of a stroke and of a swim."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
-from matplotlib.animation import FuncAnimation, PillowWriter
+from matplotlib.animation import PillowWriter
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
-from matplotlib.patches import Polygon
 from scipy.spatial import ConvexHull
 
 from neuromast_core.arrays import Floats
@@ -50,8 +50,7 @@ def stroke_figure(stroke: Stroke, robot: Robot) -> Figure:
     travel = np.cumsum(np.abs(rates).sum(axis=0) + 1e-9)
     moments = np.searchsorted(travel, travel[-1] * (np.arange(6) + 0.5) / 6)
     for column, moment in zip(drawings.subplots(3, 6).T, moments, strict=True):
-        for axes, view in zip(column, VIEWS, strict=True):
-            _draw(axes, view, link_poses(robot, np.radians(angles[:, moment])))
+        _draw(_views(column), link_poses(robot, np.radians(angles[:, moment])))
         column[0].set_title(f"{time[moment]:.2f} s", fontsize="medium")
     return figure
 
@@ -60,21 +59,18 @@ def save_animation(stroke: Stroke, robot: Robot, path: Path, advance: Advance) -
     """One cycle in real time, as a GIF."""
     figure = Figure(figsize=(9, 2.4))
     panels = figure.subplots(1, len(VIEWS), gridspec_kw={"left": 0, "right": 1, "wspace": 0})
-    frames = min(round(stroke.period * FRAME_RATE), MOST_FRAMES)
-    time = np.linspace(0, stroke.period, frames, endpoint=False)
-    angles = stroke.beats().at(time)[0][0]
-
-    def draw(frame: int) -> list[Axes]:
-        for axes, view in zip(panels, VIEWS, strict=True):
-            for patch in list(axes.patches):
-                patch.remove()
-            _draw(axes, view, link_poses(robot, angles[:, frame]))
-            axes.set_title(f"{view}, {time[frame]:.2f} s", fontsize="medium")
-        advance(frame / frames)
-        return []
-
-    writer = PillowWriter(fps=max(round(frames / stroke.period), 1))
-    FuncAnimation(figure, draw, frames).save(path, writer=writer)
+    rate = min(FRAME_RATE, int(MOST_FRAMES / stroke.period))
+    times = np.linspace(0, stroke.period, round(rate * stroke.period), endpoint=False)
+    views, writer = _views(panels), PillowWriter(fps=rate)
+    for axes, view in zip(panels, VIEWS, strict=True):
+        axes.set_title(view, fontsize="medium", y=1)
+    clock = figure.text(0.01, 0.03, "")
+    with writer.saving(figure, path, dpi=100):
+        for time, angles in zip(times, stroke.beats().at(times)[0][0].T, strict=True):
+            _draw(views, link_poses(robot, angles))
+            clock.set_text(f"{time:.2f} s")
+            writer.grab_frame()
+            advance(time / stroke.period)
 
 
 def swim_figure(time: Floats, path: Floats, marks: Floats, pool: Floats | None) -> Figure:
@@ -124,14 +120,28 @@ def _moving(angles: Floats) -> Mapping[str, int]:
     return {name: joint for joint, name in names.items() if angles[:, joint].any()}
 
 
-def _draw(axes: Axes, view: str, solids: list[Solid]) -> None:
-    across, up, towards = VIEWS[view]
-    for solid in solids:
-        unit = _CORNERS if solid.shape == "box" else _BALL.reshape(-1, 3)
-        points = (solid.position + (unit * solid.size) @ solid.rotation.T)[:, [across, up]]
-        nearness = solid.position[abs(towards)] * (-1 if towards < 0 else 1)
-        colour = FLIPPER if solid.shape == "box" else HULL
-        outline = points[ConvexHull(points).vertices]
-        axes.add_patch(Polygon(outline, fc=colour, ec="white", lw=0.4, zorder=2 + nearness))
-    axes.set(xlim=(-0.8, 0.5) if across == 0 else (-0.65, 0.65), ylim=(-0.46, 0.46), aspect="equal")
-    axes.set_axis_off()
+def _views(panels: Iterable[Axes]) -> list[PolyCollection]:
+    """An empty drawing for each of `VIEWS`."""
+    drawings = []
+    for axes, (across, _, _) in zip(panels, VIEWS.values(), strict=True):
+        reach = (-0.8, 0.5) if across == 0 else (-0.65, 0.65)
+        axes.set(xlim=reach, ylim=(-0.46, 0.46), aspect="equal")
+        axes.set_axis_off()
+        drawings.append(PolyCollection([], edgecolor="white", linewidth=0.4))
+        axes.add_collection(drawings[-1], autolim=False)
+    return drawings
+
+
+def _draw(views: list[PolyCollection], solids: list[Solid]) -> None:
+    for drawing, (across, up, towards) in zip(views, VIEWS.values(), strict=True):
+        nearness = [s.position[abs(towards)] * (-1 if towards < 0 else 1) for s in solids]
+        far_to_near = [solids[index] for index in np.argsort(nearness, kind="stable")]
+        drawing.set_verts([_outline(solid, [across, up]) for solid in far_to_near])
+        drawing.set_facecolor([FLIPPER if s.shape == "box" else HULL for s in far_to_near])
+
+
+def _outline(solid: Solid, axes: list[int]) -> Floats:
+    unit = _CORNERS if solid.shape == "box" else _BALL.reshape(-1, 3)
+    points = (solid.position + (unit * solid.size) @ solid.rotation.T)[:, axes]
+    outline: Floats = points[ConvexHull(points).vertices]
+    return outline

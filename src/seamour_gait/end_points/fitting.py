@@ -9,11 +9,11 @@ from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError, unknown
 from neuromast_core.parameters import validated
 from neuromast_core.tables import Column, Table, read_table
-from neuromast_core.unit_names import SECONDS
+from neuromast_core.unit_names import RADIANS, SECONDS
 from seamour_gait.joints import JOINTS
 from seamour_gait.servo_calibration import Servo
 
-DEGREES = {"deg": 1.0, "°": 1.0, "degrees": 1.0, "rad": 180 / np.pi}
+DEGREES = {unit: np.degrees(size) for unit, size in RADIANS.items()}
 LARGEST_MISFIT = 3.0  # degrees; about what a protractor and a servo's dead band allow
 
 

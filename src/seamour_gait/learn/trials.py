@@ -9,12 +9,11 @@ import numpy as np
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
 from neuromast_core.tables import read_table
-from neuromast_core.unit_names import METRES, SECONDS
+from neuromast_core.unit_names import METRES, RADIANS, SECONDS
 from seamour_gait.cycles import per_cycle
 from seamour_gait.pool import MEASURED
 from seamour_gait.strokes import Limits, Stroke
 
-RADIANS = {"rad": 1.0} | dict.fromkeys(("deg", "degrees", "°"), np.pi / 180)
 LONGEST_GAP = 0.5  # s across which a track is interpolated
 OVERHANG = 0.1  # s by which a track may fall short of a cycle's end: a frame or two
 MOST_CYCLES = 20
@@ -71,10 +70,11 @@ def tracked_trial(text: str, limits: Limits) -> Trial:
     marks = np.arange(count + 1) * stroke.period
     axes = map(table.column, "xz")
     columns = [table.numbers(axis) * table.factor(axis, METRES, "m") for axis in axes]
-    if tilt := table.find("pitch") or table.find("nose_up"):
+    tilt = table.find("pitch") or table.find("nose_up")
+    if tilt and np.isfinite(angles := table.numbers(tilt)).any():
         sign = 1 if tilt.name == "pitch" else -1
-        columns.append(sign * table.numbers(tilt) * table.factor(tilt, RADIANS, "rad"))
-        if np.nanmax(np.abs(columns[-1]), initial=0) > np.pi:
+        columns.append(sign * angles * table.factor(tilt, RADIANS, "rad"))
+        if np.nanmax(np.abs(columns[-1])) > np.pi:
             raise InputError(f"{file}: {tilt.name} looks like degrees; head it '{tilt.name} (deg)'")
     sampled = np.full((len(marks), 3), np.nan)
     for index, (label, values) in enumerate(zip(("x", "z", "pitch"), columns, strict=False)):

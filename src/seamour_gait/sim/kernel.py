@@ -11,11 +11,12 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.extending import intrinsic
 
 from flow_fields.lattice import lanes
 from flow_fields.lattice.lanes import WIDTH, Lanes
+from neuromast_core.kernels import kernel
 from seamour_gait import joints, kinematics, robot
 from seamour_gait.kinematics import Numbers
 from seamour_gait.sim import algebra, coefficients, dynamics, forces, layout
@@ -93,4 +94,4 @@ def _swim(
 _SOURCES = (lanes, joints, kinematics, robot, algebra, coefficients, dynamics, forces, layout)
 _DIGEST = hashlib.sha256("".join(map(inspect.getsource, _SOURCES)).encode()).hexdigest()[:12]
 _swim.__qualname__ += f"_{_DIGEST}"
-swim: Callable[..., None] = njit(nogil=True, cache=True, _nrt=False, error_model="numpy")(_swim)
+swim: Callable[..., None] = kernel(nogil=True, _nrt=False)(_swim)

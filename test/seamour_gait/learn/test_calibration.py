@@ -56,6 +56,12 @@ def test_neither_repeated_strokes_nor_the_size_of_a_batch_change_a_prediction(mo
     np.testing.assert_array_equal(predict(robots, trials), singly)
 
 
+def test_an_empty_pitch_column_is_a_pitch_that_was_not_tracked(tmp_path):
+    (path := tmp_path / "track.csv").write_text("t,x,z,pitch\n0,0,0,\n3,0.3,0,\n")
+    cycles = tracked_trial(f"c={path}", UNFITTED.limits).cycles
+    np.testing.assert_allclose(cycles, [[0.1, 0, np.nan]])
+
+
 def test_too_many_trials_or_strokes_are_refused(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="501 trials are more than the limit"):
         tracked_trials(["c=unread.csv"] * 501, UNFITTED.limits)
