@@ -1,14 +1,12 @@
 """`neuromast whisker`."""
 
 import json
-from math import isnan
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import whisker_perception.learn.cli
-from neuromast_core.errors import InputError
 from neuromast_core.files import check_new, new_folder, write_text
 from neuromast_core.terminal import JsonOption, SeedOption, listed, progress, show
 from whisker_perception import options
@@ -34,8 +32,6 @@ def dataset(
     from neuromast_core.extras import require
     from whisker_perception.sim.dataset import DATASET_VERSION, write_recordings, write_videos
 
-    if isnan(video):
-        raise InputError("--video must be a number of seconds")
     if video:
         require("camera")
     counts = {}

@@ -33,6 +33,8 @@ def find_spots(frame: Frame, threshold: int) -> Spots:
     # Few rows and columns hold any light, so the rest are dropped before anything is labelled.
     rows = _lit(frame.max(axis=1), threshold)
     strip = frame[rows]
+    if np.count_nonzero(strip > threshold) > frame.size / 2:  # glare, or too low a threshold
+        return Spots(np.empty((0, 2)), np.empty(0))
     columns = _lit(strip.max(axis=0), threshold)
     patch = strip[:, columns]
     labels = np.empty(patch.shape, np.int32)

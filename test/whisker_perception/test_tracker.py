@@ -146,6 +146,7 @@ def test_a_video_that_is_cut_short_says_so(film, shaken):
     ("whiskers", "rate", "options", "message"),
     [
         (10, RATE, [], "shows 10 bright spots, and the head has 12"),
+        (12, RATE, ["--threshold", 1], "shows 0 bright spots"),
         (12, 10, [], "has 10 frames a second"),
         (12, RATE, ["--upstream", "left"], "6 tips on each side"),
     ],

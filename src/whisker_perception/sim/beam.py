@@ -3,9 +3,9 @@
 from math import sqrt
 
 import numpy as np
-from numba import njit
 
 from neuromast_core.arrays import Floats
+from neuromast_core.kernels import kernel
 
 DIAMETER = 0.75e-3  # m, the paper's
 YOUNGS_MODULUS = 3.5e9  # Pa, the paper's PMMA
@@ -55,7 +55,7 @@ class Cantilevers:
         return tips
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")  # type: ignore[untyped-decorator]
+@kernel(fastmath=True)
 def _bend(
     tips: Floats,
     state: Floats,

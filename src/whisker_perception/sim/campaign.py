@@ -95,7 +95,7 @@ class Campaign:
 
 
 def campaign(part: Part, seed: int, advance: Advance = unseen) -> Campaign:
-    """Its flow is solved the first time, which takes three minutes of processor time."""
+    """Its flow is solved the first time, which takes minutes."""
     run = {"train": wakes.TRAINING, "validation": wakes.VALIDATION, "test": wakes.TEST}[part]
     file = FieldFile(solved(run, advance=advance).path)
     return Campaign(StoredField(file, memory=MEMORY), part, seed)
