@@ -17,6 +17,8 @@ from neuromast_core.files import check_version, written_whole
 from neuromast_core.networks import Layers
 from neuromast_core.parameters import Parameters, validated
 
+MAX_BYTES = 200_000_000
+
 
 class Card(Parameters):
     version: int = 1
@@ -52,6 +54,8 @@ class ModelFormat(Generic[CardType]):
     def load(self, path: Path) -> tuple[CardType, dict[str, Floats]]:
         if not path.is_file():
             raise InputError(f"there is no model file {path}; {self.remedy}")
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path} is over {MAX_BYTES:,} bytes, so not a model; {self.remedy}")
         try:
             with safe_open(path, framework="numpy") as file:
                 card = json.loads((file.metadata() or {}).get(self.key, "null"))
