@@ -2,10 +2,12 @@
 
 import csv
 import re
-from collections.abc import Mapping
+from array import array
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from io import StringIO
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +18,12 @@ from neuromast_core.errors import InputError, unknown
 from neuromast_core.table_layout import MISSING, NUMBER, SPACES, Layout, find_layout, split
 from neuromast_core.unit_names import is_unit, name_and_unit
 
-MAX_BYTES = 250_000_000
+MAX_BYTES = 500_000_000
+MAX_LINES = 5_000_000
+MAX_LINE_LENGTH = 200_000
+MAX_COLUMNS = 2000
+MAX_CELLS = 50_000_000
+BLOCK_CELLS = 1_000_000  # parsed at a time, since pandas makes an object of each on the way
 _BLANK = re.compile(r'[\s,;|"\x1a]*')
 _SUMMARY = re.compile(r"\W*(grand )?(totals?|sum|mean|average)\b", re.IGNORECASE)
 _GROUPED = r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}"  # 1,234 is two different numbers
@@ -94,7 +101,9 @@ class Table:
                 "may have a decimal comma or a thousands separator; save numbers with a decimal "
                 "point and no grouping",
             )
-        return text.str.replace(",", ".").astype(float).to_numpy(copy=True)
+        values = text.str.replace(",", ".").astype(float)
+        self._refuse(column, values.abs() == np.inf, "is too large a number")
+        return values.to_numpy(copy=True)
 
     def factor(self, column: Column, units: Mapping[str, float], usual: str) -> float:
         """What `units` gives for the column's unit, or for the `usual` one if it states none."""
@@ -123,47 +132,69 @@ class Table:
 
 def read_table(path: Path) -> Table:
     """Cells stay text until their column is asked for, so an unused column may hold anything."""
-    lines = _lines(path)
+    numbers, lines = _lines(path)
+    no_rows = InputError(f"{path} has no rows of plain numbers, so it is not a table of data")
     try:
-        layout = find_layout(list(lines.values()))
+        layout = find_layout(lines)
         if layout is None:
-            raise InputError(f"{path} has no rows of plain numbers, so it is not a table of data")
-        numbered = list(lines.items())
-        rows = {n: line for n, line in numbered[layout.start :] if not line.startswith("# ")}
-        _check_rows(path, rows, layout)
-        cells = pd.read_csv(
-            StringIO("\n".join(rows.values())),
-            sep=r"\s+" if layout.separator == SPACES else layout.separator,
-            header=None,
-            usecols=range(layout.width),
-            dtype=str,
-            na_filter=False,
-            skipinitialspace=True,
-        )
+            raise no_rows
+        is_data = np.array([not line.startswith("# ") for line in lines])
+        is_data[: layout.start] = False
+        numbers, rows = numbers[is_data], list(compress(lines, is_data))
+        if not rows:
+            raise no_rows
+        if layout.width > MAX_COLUMNS or layout.width * len(rows) > MAX_CELLS:
+            raise _too_large(path, f"{MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells")
+        _check_rows(path, numbers, rows, layout)
+        step = BLOCK_CELLS // layout.width
+        cells = pd.concat(_cells(rows[n : n + step], layout) for n in range(0, len(rows), step))
     except (csv.Error, pd.errors.ParserError) as error:
         raise InputError(f"{path} cannot be read as a table: {error}") from None
-    titles = tuple(line for _, line in numbered[: layout.start])
-    return Table(path, titles, _columns(layout), cells.set_axis(np.array(list(rows))))
+    return Table(path, tuple(lines[: layout.start]), _columns(layout), cells.set_axis(numbers))
 
 
-def _lines(path: Path) -> dict[int, str]:
-    """Those that are not blank, by number."""
+def _lines(path: Path) -> tuple[Ints, list[str]]:
+    """Those that are not blank, with their numbers."""
     if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path} is over {MAX_BYTES:,} bytes, too large for a table; split it")
+        raise _too_large(path, f"{MAX_BYTES:,} bytes")
     not_text = InputError(f"{path} is not UTF-8 text; save it as CSV in UTF-8")
+    numbers, lines = array("q"), []
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        with path.open(encoding="utf-8-sig") as file:
+            for number, line in enumerate(iter(partial(file.readline, MAX_LINE_LENGTH), ""), 1):
+                if "\0" in line:
+                    raise not_text
+                if number > MAX_LINES or len(line) == MAX_LINE_LENGTH:
+                    limits = f"{MAX_LINES:,} lines, or {MAX_LINE_LENGTH:,} characters in one"
+                    raise _too_large(path, limits)
+                if not _BLANK.fullmatch(line):
+                    numbers.append(number)
+                    lines.append(line.removesuffix("\n"))
     except UnicodeDecodeError:
         raise not_text from None
-    if "\0" in text:
-        raise not_text
-    return {n: line for n, line in enumerate(text.split("\n"), 1) if not _BLANK.fullmatch(line)}
+    return np.asarray(numbers), lines
 
 
-def _check_rows(path: Path, rows: dict[int, str], layout: Layout) -> None:
+def _too_large(path: Path, limit: str) -> InputError:
+    return InputError(f"{path} is too large for a table, with over {limit}; split it")
+
+
+def _cells(rows: Sequence[str], layout: Layout) -> pd.DataFrame:
+    return pd.read_csv(
+        StringIO("\n".join(rows)),
+        sep=r"\s+" if layout.separator == SPACES else layout.separator,
+        header=None,
+        usecols=range(layout.width),
+        dtype=str,
+        na_filter=False,
+        skipinitialspace=True,
+    )
+
+
+def _check_rows(path: Path, numbers: Ints, rows: Sequence[str], layout: Layout) -> None:
     """pandas would pad a short row, cut a long one, and run an open quote over the next lines."""
     separator, width = layout.separator, layout.width
-    for number, line in rows.items():
+    for number, line in zip(numbers, rows, strict=True):
         count = len(line.split()) if separator == SPACES else line.count(separator) + 1
         if count == width and '"' not in line:
             continue
@@ -175,9 +206,8 @@ def _check_rows(path: Path, rows: dict[int, str], layout: Layout) -> None:
                 f"{path}, line {number}: {len(cells)} values where the table has {width} columns; "
                 "correct or remove the line"
             )
-    number, line = next(reversed(rows.items()))
-    if _SUMMARY.match(line):
-        raise InputError(f"{path}, line {number} is a summary, not data; remove it")
+    if _SUMMARY.match(rows[-1]):
+        raise InputError(f"{path}, line {numbers[-1]} is a summary, not data; remove it")
 
 
 def _columns(layout: Layout) -> tuple[Column, ...]:

@@ -1,5 +1,6 @@
 """Units as other programs and people write them, in lower case."""
 
+import math
 import re
 
 METRES = {"m": 1.0, "cm": 1e-2, "mm": 1e-3, "um": 1e-6, "µm": 1e-6, "μm": 1e-6}
@@ -7,6 +8,7 @@ METRES |= dict.fromkeys(("meter", "meters", "metre", "metres"), 1.0)
 SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "µs": 1e-6, "μs": 1e-6, "ns": 1e-9, "min": 60.0}
 SECONDS |= dict.fromkeys(("sec", "second", "seconds"), 1.0)
 PASCALS = {"pa": 1.0, "hpa": 100.0, "mbar": 100.0, "kpa": 1e3, "bar": 1e5, "psi": 6894.757}
+RADIANS = {"rad": 1.0} | dict.fromkeys(("deg", "degrees", "°"), math.pi / 180)
 PIXELS = ("px", "pix", "pixel", "pixels")
 _OTHERS = (*PASCALS, "deg", "rad", "hz")
 

@@ -22,6 +22,8 @@ from tank_trials.graph.scenario import Scenario
 
 RUN_VERSION = 1
 DEFAULT_PARENT = Path("runs")
+MAX_RECORD_BYTES = 10_000_000
+SHAPES = {"notes": list, "replay": dict, "verdict": dict, "versions": dict, "models": dict}
 
 
 @dataclass(frozen=True)
@@ -128,11 +130,16 @@ class Run:
     def record(self) -> dict[str, Any]:
         """The contents of run.json."""
         path = self.folder / "run.json"
+        if path.stat().st_size > MAX_RECORD_BYTES:
+            raise InputError(f"{path} is over {MAX_RECORD_BYTES:,} bytes, too large for a run's")
         try:
             record = dict(json.loads(path.read_bytes()))
-        except (ValueError, TypeError) as error:
+        except (ValueError, TypeError, RecursionError) as error:
             raise InputError(f"{path} is not a JSON object: {error}") from None
         check_version(path, record.get("version"), RUN_VERSION)
+        for key, shape in SHAPES.items():  # people do edit this file, above all its notes
+            if not isinstance(record.get(key, shape()), shape):
+                raise InputError(f"{path}: {key} must be in {json.dumps(shape())}; correct it")
         return record
 
     def update(self, **facts: object) -> None:

@@ -69,6 +69,7 @@ def test_units_are_parted_from_names(read, content):
     ("content", "message"),
     [
         (CLEAN.replace("1.5", "1.5x"), r"line 2, column x: '1.5x' is not a plain number"),
+        (CLEAN.replace("1.5", "1e999"), "line 2, column x: '1e999' is too large"),
         ("\n" + CLEAN + "0.3,1", "line 6: 2 values where the table has 3"),
         (CLEAN.replace("1.5", "1,5"), "line 2: 4 values"),
         (CLEAN + CLEAN, "line 5, column t: 't'"),
@@ -101,10 +102,23 @@ def test_a_required_column_has_no_gaps(read):
         table.numbers(table.column("x"), required=True)
 
 
-def test_an_oversized_file_is_refused(read, monkeypatch):
-    monkeypatch.setattr(tables, "MAX_BYTES", 10)
-    with pytest.raises(InputError, match="too large"):
+@pytest.mark.parametrize(
+    ("limit", "fits"),
+    [("BYTES", len(CLEAN)), ("LINES", 4), ("LINE_LENGTH", 17), ("COLUMNS", 3), ("CELLS", 9)],
+)
+def test_a_table_is_read_up_to_each_limit_and_refused_beyond(read, monkeypatch, limit, fits):
+    monkeypatch.setattr(tables, f"MAX_{limit}", fits)
+    assert len(read(CLEAN)) == 3
+    monkeypatch.setattr(tables, f"MAX_{limit}", fits - 1)
+    with pytest.raises(InputError, match=f"too large.* {fits - 1} "):
         read(CLEAN)
+
+
+def test_blocks_are_joined_with_their_line_numbers(read, monkeypatch):
+    monkeypatch.setattr(tables, "BLOCK_CELLS", 6)
+    table = read(SAVED["empty rows"])
+    assert table.lines.tolist() == [4, 7, 10]
+    assert table.numbers(table.column("y")).tolist() == [-2, 0.03, 4]
 
 
 def test_trackers_tables_keep_their_rows_and_headings(shared_data):

@@ -27,7 +27,8 @@ def report(folder: RunArgument, settings: SetOption = None, as_json: JsonOption 
     from tank_trials.runs import Run
 
     run = Run.open(folder)
-    result = write_report(run, settings or ())
+    with progress(folder.name) as advance:
+        result = write_report(run, settings or (), advance)
     fields = {"run": str(run.folder), "report": str(run.report_file), "metrics": result.metrics}
     show(fields, "\n".join([*result.headlines, f"Report: {run.report_file}"]), as_json=as_json)
 
@@ -48,7 +49,7 @@ def compare(
     as_json: JsonOption = False,
 ) -> None:
     """Group runs by the settings that differ, and pool the episodes of each group."""
-    from neuromast_core.files import check_new
+    from neuromast_core.files import check_new, new_folder
     from tank_trials.analysis.comparison_files import summary, write_figure, write_table
     from tank_trials.analysis.pooling import pool
     from tank_trials.runs import Run
@@ -62,9 +63,9 @@ def compare(
     lines += [f"Warning: {notice}" for notice in pooled.notices]
     files = [out / f"success.{figure_format}", out / "success.csv"] if out else []
     if out:
-        out.mkdir(parents=True)
-        write_figure(pooled.groups, files[0])
-        write_table(pooled.groups, files[1])
+        with new_folder(out) as draft:
+            write_figure(pooled.groups, draft / files[0].name)
+            write_table(pooled.groups, draft / files[1].name)
     lines.append(f"Wrote {files[0]} and {files[1]}" if files else "Add --out DIR for a figure.")
     fields = {
         "groups": [{"settings": group.settings} | summary(group) for group in pooled.groups],

@@ -31,11 +31,13 @@ class Series:
 
     def at(self, time: Floats) -> Floats:
         """Interpolated values; NaN beyond the ends, and within gaps longer than `LONGEST_GAP`."""
-        values = np.column_stack([np.interp(time, self.time, column) for column in self.values.T])
         bounded = np.concatenate([[-np.inf], self.time, [np.inf]])
-        before = bounded[np.searchsorted(bounded, time, side="right") - 1]
-        after = bounded[np.searchsorted(bounded, time)]
-        values[after - before > LONGEST_GAP] = np.nan
+        gap = bounded[np.searchsorted(bounded, time)]
+        gap -= bounded[np.searchsorted(bounded, time, side="right") - 1]
+        values = np.empty((len(time), self.values.shape[1]))
+        for index, column in enumerate(self.values.T):
+            values[:, index] = np.interp(time, self.time, column)
+        values[gap > LONGEST_GAP] = np.nan
         return values
 
 

@@ -1,6 +1,7 @@
 """Runs grouped by the settings that differ between them, with like runs pooled."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -14,6 +15,8 @@ from tank_trials.analysis.proportions import Proportion
 from tank_trials.analysis.report import analyse, rescored
 from tank_trials.graph.scenario import Scenario
 from tank_trials.runs import Run
+
+NEVER_POOLED = ("system", "criterion")
 
 
 @dataclass(frozen=True)
@@ -71,7 +74,7 @@ def pool(
         for robot, findings in report.findings.items():
             name = f"{run.folder} {robot}"
             if findings.success is None:
-                left_out[name] = findings.headline
+                left_out[name] = f"it has no successes to count: {findings.headline}"
                 continue
             settings = _settings(scenario, robot) | {"criterion": findings.criterion}
             members.append(Member(name, _trial(run, robot), settings, findings.success))
@@ -132,16 +135,21 @@ def _flattened(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str,
 def _differing_keys(members: Sequence[Member], ignore: Sequence[str]) -> list[str]:
     keys = dict.fromkeys(key for member in members for key in member.settings)
     for key in ignore:
+        if key in NEVER_POOLED:
+            raise InputError(f"--ignore {key}: runs of another {key} count another kind of success")
         if key not in keys:
             raise unknown("setting", key, keys)
-    # A role that one backend lacks is told by `backend`; a replaced one by its `replace` key.
-    return [
-        key
-        for key in keys
-        if key not in ignore
-        and len({m.settings.get(key) for m in members if key in m.settings or "replace." in key})
-        > 1
-    ]
+
+    def differs(key: str) -> bool:
+        """Within one system, since `system` says all the rest."""
+        values = defaultdict(set)
+        for settings in (member.settings for member in members):
+            # A role that one backend lacks is told by `backend`; a replaced one by `replace`.
+            if key in settings or "replace." in key:
+                values["" if key == "system" else settings["system"]].add(settings.get(key))
+        return any(len(each) > 1 for each in values.values())
+
+    return [key for key in keys if key not in ignore and differs(key)]
 
 
 def _natural(value: str) -> tuple[float, str]:

@@ -1,28 +1,19 @@
 """A run's metrics.json and report.html."""
 
-import base64
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from io import BytesIO
-from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from typing import Any
 
 from neuromast_core.errors import InputError
 from neuromast_core.files import write_text
-from tank_trials.analysis.findings import TRUTH, Analysis, Findings, Recording
-from tank_trials.analysis.series import read_series
-from tank_trials.analysis.tracks import attached_track
-from tank_trials.bags.reader import Bag
-from tank_trials.graph.loading import read_scenario, scenario_text
+from neuromast_core.terminal import Advance, unseen
+from tank_trials.analysis.findings import Findings, Recording
+from tank_trials.analysis.recordings import Recordings, analysis_of, read_recordings
+from tank_trials.graph.loading import read_scenario
 from tank_trials.graph.overrides import Overrides
-from tank_trials.graph.scenario import Robot, Scenario
+from tank_trials.graph.scenario import Scenario
 from tank_trials.runs import Run
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 METRICS_VERSION = 1
 
@@ -72,43 +63,40 @@ def rescored(run: Run, settings: Sequence[str]) -> Scenario:
     return changed
 
 
-def read_recordings(
-    run: Run, scenario: Scenario, *, tracks: bool = True
-) -> tuple[dict[str, Recording], list[str]]:
-    """By robot; and the faults of the recording."""
-    columns = {name: analysis_of(robot).columns for name, robot in scenario.robots.items()}
-    wanted = {f"/{name}/{t}": extract for name in columns for t, extract in columns[name].items()}
-    series, notices = read_series(Bag(run.bag), wanted)
-    record = run.record()
-    replay = record.get("replay", {})
-    notices += record.get("verdict", {}).get("faults", [])
-    recordings = {}
-    for name, topics in columns.items():
-        own = {t: series[f"/{name}/{t}"] for t in topics if f"/{name}/{t}" in series}
-        track = attached_track(run, name) if tracks else None
-        if track:
-            own[TRUTH] = track.positions
-        departed = bool(scenario.replay) and name in replay.get("departed", [name])
-        recordings[name] = Recording(scenario, name, own, departed, track.origin if track else None)
-    return recordings, [f"in the original, {n}" for n in replay.get("notices", ())] + notices
-
-
-def analysis_of(robot: Robot) -> Analysis:
-    analysis: Analysis = resolve_name(robot.kind.analysis)
-    return analysis
-
-
 def analyse(run: Run, scenario: Scenario) -> Report:
-    recordings, notices = read_recordings(run, scenario)
-    findings = {name: _examine(recording) for name, recording in recordings.items()}
+    return _report(read_recordings(run, scenario))
+
+
+def write_report(
+    run: Run, settings: Sequence[str] = (), advance: Advance = unseen, *, page: bool = True
+) -> Report:
+    """Without the `page`, whose drawing takes most of a short run's time, only metrics.json."""
+    return report_on(read_recordings(run, rescored(run, settings), advance), page=page)
+
+
+def report_on(recordings: Recordings, *, page: bool = True) -> Report:
+    """As `write_report`, for a bag that has been read already."""
+    run, report = recordings.run, _report(recordings)
+    write_text(run.metrics_file, json.dumps(report.metrics, indent=2, allow_nan=False) + "\n")
+    if page:
+        from tank_trials.analysis.page import report_page  # no trial waits for this to begin
+
+        write_text(run.report_file, report_page(report, recordings.scenario, run.record()))
+    return report
+
+
+def _report(recordings: Recordings) -> Report:
+    robots = {name: recordings.tracked(name) for name in recordings.robots}
+    findings = {name: _examine(recording) for name, recording in robots.items()}
     fleets = {}
-    for system in dict.fromkeys(robot.system for robot in scenario.robots.values()):
-        fleet = [each for each in recordings.values() if each.robot.system == system]
+    for system in dict.fromkeys(each.robot.system for each in robots.values()):
+        fleet = [each for each in robots.values() if each.robot.system == system]
         examine = analysis_of(fleet[0].robot).examine_fleet
         followed = not any(each.departed for each in fleet)
         if len(fleet) > 1 and followed and examine and (together := examine(fleet)):
             fleets[system] = together
-    return Report(findings, fleets, notices, _replay_verdict(run.record().get("replay")))
+    verdict = _replay_verdict(recordings.run.record().get("replay"))
+    return Report(findings, fleets, recordings.notices, verdict)
 
 
 def _examine(recording: Recording) -> Findings:
@@ -137,27 +125,3 @@ def _replay_verdict(replay: dict[str, Any] | None) -> list[str]:
         return ["The outputs are identical to the recorded ones."]
     first, *later = replay["differences"]
     return [f"First difference: {first}", *(f"Then: {difference}" for difference in later)]
-
-
-def write_report(run: Run, settings: Sequence[str] = ()) -> Report:
-    scenario = rescored(run, settings)
-    report = analyse(run, scenario)
-    write_text(run.metrics_file, json.dumps(report.metrics, indent=2, allow_nan=False) + "\n")
-    pages = Environment(
-        loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
-    )
-    page = pages.get_template("report.html.jinja").render(
-        scenario=scenario,
-        scenario_text=scenario_text(scenario),
-        record=run.record(),
-        report=report,
-        picture=_embedded,
-    )
-    write_text(run.report_file, page)
-    return report
-
-
-def _embedded(draw: Callable[[], "Figure"]) -> str:
-    picture = BytesIO()
-    draw().savefig(picture, format="png", dpi=120)
-    return "data:image/png;base64," + base64.b64encode(picture.getvalue()).decode()

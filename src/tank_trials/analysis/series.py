@@ -1,27 +1,25 @@
 """From a bag to arrays, in one pass."""
 
 from array import array
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Mapping
 
 import numpy as np
 
+from neuromast_core.terminal import Advance, unseen
 from tank_trials.analysis.findings import Columns, Series
-from tank_trials.bags.channels import Channel
 from tank_trials.bags.decoding import decoder
 from tank_trials.bags.reader import Bag
 from tank_trials.graph.stamps import SECOND, stamp_of
 
 
-def read_series(bag: Bag, columns: Mapping[str, Columns]) -> tuple[dict[str, Series], list[str]]:
+def read_series(
+    bag: Bag, columns: Mapping[str, Columns], advance: Advance = unseen
+) -> tuple[dict[str, Series], list[str]]:
     """By full topic name, on the messages' stamps; and what a reader should know about them."""
-    decoders: dict[Channel, Callable[[bytes], Any]] = {}
     stamps = {topic: array("q") for topic in columns}
     values = {topic: array("d") for topic in columns}
-    for channel, _, payload in bag.records(columns):
-        if channel not in decoders:
-            decoders[channel] = decoder(channel)
-        message, topic = decoders[channel](payload), channel.topic
+    for channel, _, payload in bag.records(columns, advance):
+        message, topic = decoder(channel)(payload), channel.topic
         stamps[topic].append(stamp_of(message))
         values[topic].extend(columns[topic](message))
 

@@ -11,6 +11,7 @@ from tank_trials.analysis.findings import Series
 from tank_trials.runs import Run
 
 TRACK_VERSION = 1
+MAX_TRACK_BYTES = 250_000_000  # the longest table gives less
 
 
 @dataclass(frozen=True)
@@ -34,10 +35,14 @@ def attached_track(run: Run, robot: str) -> Track | None:
     path = run.tracks / f"{robot}.json"
     if not path.is_file():
         return None
+    if path.stat().st_size > MAX_TRACK_BYTES:
+        raise InputError(f"{path} is over {MAX_TRACK_BYTES:,} bytes; import the track again")
     try:
         content = json.loads(path.read_bytes())
         check_version(path, content["version"], TRACK_VERSION)
-        positions = np.column_stack([content["x"], content["y"]])
-        return Track(Series(np.array(content["stamp_s"]), positions), content["origin"])
-    except (json.JSONDecodeError, KeyError) as error:
+        samples = np.array([content[key] for key in ("stamp_s", "x", "y")], float)
+        return Track(Series(samples[0], samples[1:].T), content["origin"])
+    except InputError:
+        raise
+    except (ValueError, TypeError, KeyError) as error:
         raise InputError(f"{path} is damaged ({error}); import the track again") from None

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -27,13 +28,18 @@ class Channel:
 
 def installed_channel(topic: str, type_name: str, qos: str = "") -> Channel:
     """From the interface files that rosidl installs. Raises LookupError for an unknown type."""
+    return Channel(topic, type_name, *_definition_and_hash(type_name), qos)
+
+
+@cache
+def _definition_and_hash(type_name: str) -> tuple[str, str]:
     description = json.loads(_interface_file(type_name, ".json").read_bytes())
     hashes = {row["type_name"]: row["hash_string"] for row in description["type_hashes"]}
     texts = {name: _interface_file(name, ".msg").read_text("utf-8") for name in hashes}
     definition = texts.pop(type_name) + "".join(
         f"\n{SEPARATOR}\nMSG: {name.replace('/msg/', '/')}\n{text}" for name, text in texts.items()
     )
-    return Channel(topic, type_name, definition, hashes[type_name], qos)
+    return definition, hashes[type_name]
 
 
 def offered_qos(profile: Any) -> list[dict[str, Any]]:

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from neuromast_core.terminal import JsonOption, SetOption, progress, show
+from tank_trials.cli import PageOption
 
 app = typer.Typer(
     help="Inspect, recover, export and import recordings.",
@@ -76,13 +77,14 @@ def import_(
     path: Annotated[Path, typer.Argument(help="A robot's log, or a card or folder of them.")],
     out: Annotated[Path, typer.Option(help="A new folder: the run, or for a folder its runs.")],
     settings: SetOption = None,
+    page: PageOption = True,
     as_json: JsonOption = False,
 ) -> None:
     """Turn the logs that a robot kept on board into runs, each with its report."""
     from tank_trials.bags.importing import import_logs
 
     with progress(path.name) as advance:
-        result = import_logs(path, out, settings or (), advance)
+        result = import_logs(path, out, settings or (), advance, page=page)
     fields = {
         "runs": [
             {"run": str(run), "metrics": each.metrics} for run, each in result.reports.items()

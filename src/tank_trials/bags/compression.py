@@ -1,16 +1,23 @@
 """rosbag2's own compression, by file or by message, known by sight since metadata may be absent."""
 
-import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import zstandard
 
-from tank_trials.bags.storage import Record, Tally
+from tank_trials.bags.storage import (
+    MAX_RECORD_BYTES,
+    TOO_LARGE,
+    Record,
+    Tally,
+    no_room_for,
+    scratch_room,
+)
 
 SUFFIX = ".zstd"
+BLOCK = 1 << 16  # bytes
 
 
 def plain_name(path: Path) -> str:
@@ -25,29 +32,32 @@ def unpacked_file(path: Path, tally: Tally) -> Iterator[Path]:
         return
     with TemporaryDirectory() as scratch:
         plain = Path(scratch, plain_name(path))
+        room = scratch_room()
         with path.open("rb") as source, plain.open("wb") as target:
             stream = zstandard.ZstdDecompressor().stream_reader(source, read_across_frames=True)
             try:
-                shutil.copyfileobj(stream, target)
+                while block := stream.read(BLOCK):
+                    if (room := room - target.write(block)) < 0:
+                        raise no_room_for(path)
             except zstandard.ZstdError:
                 tally.damage.append("its compression is damaged")
         yield plain
 
 
-def unpacked_messages(batch: list[Record], tally: Tally) -> list[Record]:
+def unpacked_messages(batch: list[Record], tally: Tally) -> Iterable[Record]:
     """No CDR payload begins as a zstd frame does, and a bag compresses all or none."""
-    if not batch or not any(r[2].startswith(zstandard.FRAME_HEADER) for r in (batch[0], batch[-1])):
-        return batch
-    unpacked, decompressor = [], zstandard.ZstdDecompressor()
+    packed = any(record[2].startswith(zstandard.FRAME_HEADER) for record in batch[:1] + batch[-1:])
+    return _one_by_one(batch, tally) if packed else batch
+
+
+def _one_by_one(batch: list[Record], tally: Tally) -> Iterator[Record]:
+    decompressor = zstandard.ZstdDecompressor()
     for channel, log_time, payload in batch:
-        frame = decompressor.decompressobj()
         try:
-            plain = frame.decompress(payload)
+            if zstandard.frame_content_size(payload) <= MAX_RECORD_BYTES:  # −1 if it does not say
+                yield channel, log_time, decompressor.decompress(payload, MAX_RECORD_BYTES)
+                continue
+            tally.damage.append(TOO_LARGE)
         except zstandard.ZstdError:
-            continue
-        if frame.eof:
-            unpacked.append((channel, log_time, plain))
-    if failed := len(batch) - len(unpacked):
-        tally.read -= failed
-        tally.damage.append("messages that could not be decompressed were skipped")
-    return unpacked
+            tally.damage.append("messages that could not be decompressed were skipped")
+        tally.read -= 1

@@ -3,9 +3,10 @@
 import re
 import struct
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
+from rosbags.interfaces import Nodetype
 from rosbags.serde import SerdeError
 from rosbags.typesys import (
     Stores,
@@ -23,6 +24,8 @@ from tank_trials.graph.stamps import SECOND
 _STAMPS = (struct.Struct(">iI"), struct.Struct("<iI"))  # by CDR's byte-order flag
 MISFIT = (SerdeError, struct.error, ValueError, AssertionError, IndexError)
 TYPE_NAME = re.compile(r"\w+(/\w+){1,2}", re.ASCII)
+# rosbags writes code for each string or message in an array of fixed length.
+MAX_UNROLLED = 4096
 
 
 def leading_stamp(payload: bytes) -> int:
@@ -32,6 +35,7 @@ def leading_stamp(payload: bytes) -> int:
     return stamp if stamp > 0 else 0
 
 
+@lru_cache(maxsize=1024)
 def decoder(channel: Channel) -> Callable[[bytes], Any]:
     """Raises InputError if neither the bag nor this installation defines the type."""
     store = typestore(channel)
@@ -60,7 +64,7 @@ def typestore(channel: Channel) -> Any:
     if channel.definition:
         try:
             return _typestore(channel.type, channel.definition, channel.encoding)
-        except (LookupError, TypesysError, SyntaxError, RecursionError):
+        except (LookupError, ValueError, TypesysError, SyntaxError, RecursionError):
             raise InputError(f"{subject}, whose definition in the bag cannot be read") from None
     try:
         source = installed_channel(channel.topic, channel.type)
@@ -87,5 +91,15 @@ def _typestore(type_name: str, definition: str, encoding: str) -> Any:
             store.register(get_types_from_idl(part.partition("\n")[2]))
     else:
         store.register(get_types_from_msg(definition, type_name))
+    kinds = (kind for _, fields in store.fielddefs.values() for _, kind in fields)
+    if sum(map(_unrolled, kinds)) > MAX_UNROLLED:
+        raise ValueError("too long an array")
     store.get_msgdef(type_name)
     return store
+
+
+def _unrolled(kind: Any) -> int:
+    if kind[0] != Nodetype.ARRAY:
+        return 0
+    (node, detail), length = kind[1]
+    return int(length) if node == Nodetype.NAME or "string" in detail[0] else 0

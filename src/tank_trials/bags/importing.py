@@ -61,7 +61,12 @@ class Imported:
 
 
 def import_logs(
-    path: Path, out: Path, settings: Sequence[str] = (), advance: Advance = unseen
+    path: Path,
+    out: Path,
+    settings: Sequence[str] = (),
+    advance: Advance = unseen,
+    *,
+    page: bool = True,
 ) -> Imported:
     """A file becomes the run `out`. Each log in or under a folder becomes a run within `out`.
 
@@ -84,7 +89,7 @@ def import_logs(
         folder = out / file.relative_to(path).with_suffix("") if path.is_dir() else out
         if folder.exists():  # two logs differ only in their suffix
             folder = out / file.relative_to(path)
-        imported.reports[folder] = _make_run(file, log, folder, advance_within)
+        imported.reports[folder] = _make_run(file, log, folder, advance_within, page)
     if not imported.reports:
         raise InputError("\n".join(imported.skipped))
     return imported
@@ -117,7 +122,7 @@ def _corrected(log: Log, settings: Sequence[str], file: Path) -> Log:
     return replace(log, scenario=validated(Scenario, document, file), notices=[*log.notices, note])
 
 
-def _make_run(file: Path, log: Log, folder: Path, advance: Advance) -> Report:
+def _make_run(file: Path, log: Log, folder: Path, advance: Advance, page: bool) -> Report:
     """The nodes are run over the log's sensors, so the run holds their estimates as any other."""
     with new_folder(folder) as draft:
         sensors = draft.with_name(f"{draft.name}.sensors")
@@ -139,7 +144,7 @@ def _make_run(file: Path, log: Log, folder: Path, advance: Advance) -> Report:
             raise KeyboardInterrupt
         write_text(run.scenario_file, scenario_text(log.scenario))
         add_notes(run.bag, log_faults=log.notices)
-        return write_report(Run(run.folder))
+        return write_report(Run(run.folder), page=page)
 
 
 def _write_sensors(log: Log, folder: Path, advance: Advance) -> None:

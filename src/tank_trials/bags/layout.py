@@ -50,7 +50,7 @@ class Layout:
             self._value((Nodetype.NAME, type_name), "", ())
         except (KeyError, TypeError, struct.error, RecursionError):
             raise ValueError(f"not a {type_name}") from None
-        if not 0 <= len(payload) - self.end <= self._padding:
+        if len(payload) - self.end > self._padding:
             raise ValueError(f"not the length of a {type_name}")
 
     def _value(self, kind: Any, name: str, rank: tuple[int, ...]) -> None:
@@ -108,6 +108,8 @@ class Layout:
     def _take(self, size: int, alignment: int) -> int:
         offset = self.end + (ORIGIN - self.end) % alignment
         self.end = offset + size
+        if self.end > len(self._payload):
+            raise ValueError("a value beyond the payload's end")
         return offset
 
 

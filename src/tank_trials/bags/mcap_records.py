@@ -17,11 +17,12 @@ from mcap.opcode import Opcode
 from tank_trials.bags.channels import Channel
 from tank_trials.bags.storage import Admit, Record, Tally
 
-MAX_RECORD_BYTES = 1 << 31
 RECORD = struct.Struct("<BQ")  # opcode, length
-MESSAGE = struct.Struct("<BQH4xQ8x")  # the same, then channel and log time
+MESSAGE = struct.Struct("<BQH4xq8x")  # the same, then channel and log time, signed as in ROS
 CHUNK = struct.Struct("<xQ16xQII")  # length, unpacked size, checksum, length of the codec's name
 DAMAGE = (struct.error, KeyError, ValueError, RuntimeError, McapError, zstandard.ZstdError)
+OPCODES = frozenset([*Opcode, *range(0x80, 0x100)])  # the upper half is for private use
+DEFINITIONS = frozenset([Opcode.SCHEMA, Opcode.CHANNEL, Opcode.STATISTICS])
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Chunk:
         name_end = CHUNK.size + name_length
         (packed,) = struct.unpack_from("<Q", record, name_end)
         start = name_end + 8
-        if start + packed != RECORD.size + length or size > MAX_RECORD_BYTES:
+        if start + packed != RECORD.size + length:
             raise ValueError("not a chunk")
         return cls(size, checksum, record[CHUNK.size : name_end], start)
 
@@ -80,7 +81,11 @@ class Records:
             if end > size:
                 break
             if opcode != message:
-                self._define(opcode, body[start + head : end])
+                if opcode in DEFINITIONS:
+                    self._define(opcode, body[start + head : end])
+                elif opcode not in OPCODES:  # as in zeros; without a checksum, the rest may be good
+                    self._tally.damage.append("a chunk is damaged, and is read up to there")
+                    break
             elif channel := channels[number]:
                 found.append((channel, log_time, body[start + message_head : end]))
             else:
@@ -96,7 +101,7 @@ class Records:
             self._schemas.setdefault(schema.id, schema)
         elif opcode == Opcode.STATISTICS:
             self._tally.stored = records.Statistics.read(stream).message_count
-        elif opcode == Opcode.CHANNEL:
+        else:
             entry = records.Channel.read(stream)
             if entry.id not in self._channels:
                 with suppress(KeyError):  # a summary may repeat channels without their schemas

@@ -3,7 +3,7 @@
 The `mcap` package's own stream reader is several times slower, and gives up at the first damage.
 """
 
-import mmap
+import errno
 import os
 import re
 import struct
@@ -16,8 +16,8 @@ from typing import BinaryIO
 from mcap.opcode import Opcode
 from mcap.writer import MCAP0_MAGIC
 
-from tank_trials.bags.mcap_records import DAMAGE, MAX_RECORD_BYTES, RECORD, Chunk, Records
-from tank_trials.bags.storage import Admit, Record, Tally
+from tank_trials.bags.mcap_records import DAMAGE, OPCODES, RECORD, Chunk, Records
+from tank_trials.bags.storage import MAX_RECORD_BYTES, TOO_LARGE, Admit, Record, Tally
 
 FOOTER = struct.Struct("<BQQ8xI8s")  # opcode, length, where the summary starts, checksum, magic
 FOOTER_UNSUMMED = 12  # the checksum itself and the magic
@@ -26,9 +26,8 @@ CHUNK_START = re.compile(
 )
 CHUNK_HEAD_BYTES = 64  # enough for `Chunk.of`
 SECTOR = 512
-PRIVATE_OPCODES = 0x80  # and above
-OPCODES = frozenset(Opcode)
-DEFINITIONS = (Opcode.SCHEMA, Opcode.CHANNEL)
+BLOCK = 1 << 16  # bytes searched at a time
+UNCHUNKED = (Opcode.MESSAGE, Opcode.SCHEMA, Opcode.CHANNEL)
 CUT = "it was cut off or never closed, and is read up to there"
 
 
@@ -72,7 +71,7 @@ class _Scan:
             end = start + RECORD.size + length
             if (opcode, length) == (Opcode.DATA_END, 4):
                 return
-            if length > MAX_RECORD_BYTES or (opcode < PRIVATE_OPCODES and opcode not in OPCODES):
+            if opcode not in OPCODES:
                 raise ValueError("not a record")
             if opcode == Opcode.CHUNK:
                 self._done = start + 1
@@ -82,7 +81,9 @@ class _Scan:
                 raise ValueError("cut off")
             elif opcode == Opcode.MESSAGE and self._chunked:
                 raise ValueError("one wrong bit makes a message of an index")
-            elif opcode == Opcode.MESSAGE or opcode in DEFINITIONS:
+            elif opcode in UNCHUNKED and length > MAX_RECORD_BYTES:
+                self._tally.damage.append(TOO_LARGE)
+            elif opcode in UNCHUNKED:
                 yield self._records.messages(self._read(start, end - start))
                 self._done = end
             self._tally.fraction = min(end / self._size, 1)
@@ -91,20 +92,20 @@ class _Scan:
     def _chunk(self, start: int, end: int) -> bytes:
         self._chunked = True
         chunk = Chunk.of(self._read(start, CHUNK_HEAD_BYTES))
+        if max(chunk.size, end - start) > MAX_RECORD_BYTES:
+            self._tally.damage.append(TOO_LARGE)
+            raise ValueError("too large")
         # Only a checksum can tell the zeros that end a chunk from those that a power cut left.
         stop = min(end, self._size if chunk.checksum else self._written)
         return chunk.unpack(self._read(start, max(stop - start, 0)), whole=stop == end)
 
     def _next_chunk(self) -> int | None:
-        if not self._written:
-            return None
-        with mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ) as view:
-            place = self._done
-            while match := CHUNK_START.search(view, place, self._written):
-                place = match.end()
+        for place in range(self._done, self._written, BLOCK):
+            block = self._read(place, min(BLOCK + CHUNK_HEAD_BYTES, self._written - place))
+            for match in CHUNK_START.finditer(block):
                 with suppress(*DAMAGE):
-                    Chunk.of(self._read(match.start(), CHUNK_HEAD_BYTES))
-                    return match.start()
+                    Chunk.of(self._read(place + match.start(), CHUNK_HEAD_BYTES))
+                    return place + match.start()
         return None
 
     def _read_summary(self) -> bool:
@@ -117,7 +118,7 @@ class _Scan:
             return False
         try:
             if start:
-                summary = self._read(min(start, self._size), self._size)[:-FOOTER_UNSUMMED]
+                summary = self._read(min(start, self._size), MAX_RECORD_BYTES)[:-FOOTER_UNSUMMED]
                 if checksum not in (0, zlib.crc32(summary)):
                     raise ValueError("wrong checksum")
                 self._records.messages(summary)
@@ -127,14 +128,23 @@ class _Scan:
 
     def _end_of_writing(self) -> int:
         """A power cut can leave a file its full length, with zeros in its last sectors."""
-        end, block = self._size, 1 << 16
+        end = self._end_of_data()
         while end:
-            start = max(end - block, 0)
+            start = max(end - BLOCK, 0)
             kept = len(self._read(start, end - start).rstrip(b"\0"))
             end = start + kept
             if kept:
                 break
         return end if end + -end % SECTOR < self._size else self._size
+
+    def _end_of_data(self) -> int:
+        """Before any closing hole, which the file system knows to be zeros without reading it."""
+        end = 0
+        try:
+            while True:
+                end = self._file.seek(self._file.seek(end, os.SEEK_DATA), os.SEEK_HOLE)
+        except OSError as error:
+            return end if error.errno == errno.ENXIO else self._size
 
     def _read(self, start: int, length: int) -> bytes:
         self._file.seek(start)

@@ -15,6 +15,7 @@ from neuromast_core.yaml_files import parse_yaml, read_mapping
 METADATA_FILE = "metadata.yaml"
 METADATA_KEY = "rosbag2_bagfile_information"
 METADATA_VERSION = 9  # Jazzy's
+MAX_METADATA_BYTES = 10_000_000  # a topic takes about a thousand
 
 
 class BrokenMetadataError(InputError):
@@ -72,19 +73,24 @@ class Metadata(BaseModel):
 
 def add_notes(folder: Path, **notes: object) -> None:
     """To a finished bag of our own."""
-    path = folder / METADATA_FILE
-    content = read_mapping(path)
-    fields = content[METADATA_KEY]
+    fields = read_mapping(folder / METADATA_FILE)[METADATA_KEY]
     fields["custom_data"] = (fields["custom_data"] or {}) | {
         k: json.dumps(v) for k, v in notes.items()
     }
-    write_text(path, yaml.safe_dump(content, sort_keys=False))
+    write_metadata(folder, fields)
+
+
+def write_metadata(folder: Path, fields: dict[str, Any]) -> None:
+    text = yaml.dump({METADATA_KEY: fields}, Dumper=yaml.CSafeDumper, sort_keys=False)
+    write_text(folder / METADATA_FILE, text)
 
 
 def read_metadata(path: Path) -> Metadata:
     def broken(problem: object) -> BrokenMetadataError:
         return BrokenMetadataError(f"{problem}; `neuromast bag recover` reads the bag without it")
 
+    if path.stat().st_size > MAX_METADATA_BYTES:
+        raise broken(f"{path} is over {MAX_METADATA_BYTES:,} bytes")
     try:
         content = parse_yaml(path.read_bytes(), path)
     except InputError as error:

@@ -1,7 +1,7 @@
 """Reading a rosbag2 recording as it is, finished or not."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import astuple, replace
+from dataclasses import replace
 from pathlib import Path
 
 from neuromast_core.errors import InputError
@@ -64,7 +64,9 @@ class Bag:
 
         def admit(found: Channel) -> Channel | None:
             found = replace(found, topic="/" + found.topic.lstrip("/"))
-            channel = self._known.setdefault(astuple(found), found)  # the same one in every file
+            channel = self._known.setdefault(
+                tuple(vars(found).values()), found
+            )  # one for all files
             self.channels.setdefault(channel.topic, channel)
             return channel if topics is None or channel.topic in topics else None
 

@@ -23,8 +23,9 @@ FLUSH_PERIOD = 0.5  # s of real time; a power cut loses this, and the disk's own
 class Recorder(TrialNode[Any]):
     def setup(self) -> None:
         unrecorded = (ROLL_CALL,) if self.scenario.simulated else (ROLL_CALL, CLOCK)
+        offered = {kind: yaml.safe_dump(offered_qos(profile)) for kind, profile in QOS.items()}
         self._channels = {
-            name: installed_channel(name, row.type, yaml.safe_dump(offered_qos(QOS[row.qos])))
+            name: installed_channel(name, row.type, offered[row.qos])
             for name, row in self.topics.items()
             if row not in unrecorded
         }

@@ -10,10 +10,19 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from tank_trials.bags.channels import Channel
-from tank_trials.bags.storage import Admit, Record, Tally
+from tank_trials.bags.storage import (
+    MAX_RECORD_BYTES,
+    TOO_LARGE,
+    Admit,
+    Record,
+    Tally,
+    no_room_for,
+    scratch_room,
+)
 
 MAGIC = b"SQLite format 3\0"
 BATCH_ROWS = 256
+BATCH_BYTES = 1 << 22
 MAX_SKIP = 1 << 40  # rows
 
 
@@ -26,7 +35,7 @@ def read_sqlite(path: Path, admit: Admit, tally: Tally) -> Iterator[list[Record]
         return
     page = int.from_bytes(header[len(MAGIC) :], "big")
     try:
-        with _opened(path, page if page > 1 else 1 << 16) as database:
+        with _opened(path, 1 << 16 if page == 1 else page) as database:
             channels = {number: admit(channel) for number, channel in _channels(database)}
             with suppress(sqlite3.DatabaseError):  # counted in the index, a tree of its own
                 (tally.stored,) = database.execute("SELECT count(*) FROM messages").fetchone()
@@ -40,17 +49,21 @@ def _opened(path: Path, page: int) -> Iterator[sqlite3.Connection]:
     """SQLite writes to a file to finish what a crash left in its journal, so that takes a copy."""
     journals = [path.with_name(path.name + end) for end in ("-wal", "-journal")]
     journals = [file for file in journals if file.is_file() and file.stat().st_size]
-    pages, torn = divmod(path.stat().st_size, page)
+    size = path.stat().st_size
+    whole = size - size % (page or 1)
     with ExitStack() as stack:
         uri = f"{path.resolve().as_uri()}?immutable=1"
-        if journals or torn:
+        if journals or whole < size:
+            if sum(file.stat().st_size for file in (path, *journals)) > scratch_room():
+                raise no_room_for(path)
             scratch = Path(stack.enter_context(TemporaryDirectory()))
             for file in (path, *journals):
                 shutil.copyfile(file, scratch / file.name)
-            os.truncate(scratch / path.name, pages * page)  # or SQLite makes up the rest as zeros
+            os.truncate(scratch / path.name, whole)  # or SQLite makes up the rest as zeros
             uri = (scratch / path.name).as_uri()
         database = stack.enter_context(closing(sqlite3.connect(uri, uri=True)))
         database.execute("PRAGMA writable_schema = ON")  # accepts a file that was cut short
+        database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_RECORD_BYTES)
         yield database
 
 
@@ -90,10 +103,12 @@ def _messages(
     last, skip, limit, damaged = -1, 0, BATCH_ROWS, False
     while skip < MAX_SKIP:
         try:
-            rows = database.execute(query, (last + skip, limit)).fetchall()
+            rows = _batch(database.execute(query, (last + skip, limit)))
             if rows and rows[-1][0] <= last:
                 raise sqlite3.DatabaseError("rows out of order")
-        except (sqlite3.DatabaseError, OverflowError):
+        except (sqlite3.DatabaseError, OverflowError) as error:
+            if isinstance(error, sqlite3.DataError):
+                tally.damage.append(TOO_LARGE)
             skip, limit, damaged = (0 if limit > 1 else skip + skip // 8 + 1), 1, True
             continue
         if not rows:
@@ -110,3 +125,14 @@ def _messages(
         last, skip, limit = rows[-1][0], 0, min(2 * limit, BATCH_ROWS)
     if damaged:
         tally.damage.append("damaged or missing pages were skipped")
+
+
+def _batch(cursor: sqlite3.Cursor) -> list[Any]:
+    """Its first rows, or all; a camera's are too large to hold by the hundred."""
+    rows, size = [], 0
+    with closing(cursor):
+        for row in cursor:
+            rows.append(row)
+            if type(row[3]) is bytes and (size := size + len(row[3])) > BATCH_BYTES:
+                break
+    return rows

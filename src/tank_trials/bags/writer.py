@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, cast
 
-import yaml
 from mcap.writer import Writer
 
-from neuromast_core.files import sync_folder, write_text
+from neuromast_core.errors import InputError
+from neuromast_core.files import sync_folder
+from neuromast_core.yaml_files import parse_yaml
 from tank_trials.bags.channels import Channel
 from tank_trials.bags.disk import Disk, RecordingError
-from tank_trials.bags.metadata import METADATA_FILE, METADATA_KEY, METADATA_VERSION, Notes
+from tank_trials.bags.metadata import METADATA_VERSION, Notes, write_metadata
 
 CHUNK_BYTES = 256 * 1024
 # A file's index is held in memory until it is closed, so a long recording moves on to a new one.
@@ -84,8 +85,7 @@ class BagWriter:
     def _write_metadata(self, notes: Notes) -> None:
         if self._fault_raised:
             notes = notes.model_copy(update={"stopped_by": self._cause()})
-        content = {METADATA_KEY: self._metadata(notes.custom_data())}
-        write_text(self._folder / METADATA_FILE, yaml.safe_dump(content, sort_keys=False))
+        write_metadata(self._folder, self._metadata(notes.custom_data()))
 
     def _cause(self) -> str | None:
         return self._disk.fault.strerror if self._disk.fault else None
@@ -155,7 +155,7 @@ class BagWriter:
 
 
 def _profiles(channel: Channel) -> list[Any]:
-    with suppress(yaml.YAMLError):  # a recovered bag's text can be anything
-        if isinstance(profiles := yaml.safe_load(channel.qos), list):
+    with suppress(InputError):  # a recovered bag's text can be anything
+        if isinstance(profiles := parse_yaml(channel.qos, channel.topic), list):
             return profiles
     return []

@@ -1,10 +1,11 @@
 """Whether a replay's outputs are the recorded ones, and where they first are not."""
 
 import heapq
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, is_dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from tank_trials.runs import Run
 RECORDED, REPLAYED = 0, 1
 # Nodes stop one by one, so the end of a trial can hold inputs without outputs, or the reverse.
 RAGGED_END = SECOND
+LONG_QUEUE = 1000  # messages, after which it pays to ask whether the other side has any more
 
 
 @dataclass(frozen=True, order=True)
@@ -56,11 +58,13 @@ class _Topic:
         default_factory=lambda: (deque(), deque())
     )
     decode: dict[int, Callable[[bytes], Any]] = field(default_factory=dict)
+    seen: Counter[int] = field(default_factory=Counter)
     difference: tuple[int, str] | None = None
 
     def add(self, side: int, stamp: int, channel: Channel, payload: bytes) -> None:
         if side not in self.decode:
             self.decode[side] = decoder(channel)
+        self.seen[side] += 1
         if self.difference:
             return
         self.waiting[side].append((stamp, payload))
@@ -84,13 +88,20 @@ def compare_outputs(run: Run) -> Comparison:
     table = plan_topics(run.scenario)
     topics = {name: _Topic() for name, row in table.items() if row.kind in ("estimate", "command")}
     source = Source(run.scenario)
-    recorded = ((leading_stamp(p), RECORDED, t, c, p) for t, c, p in source.records(topics))
-    replayed = (
-        (leading_stamp(p), REPLAYED, c.topic, c, p) for c, _, p in Bag(run.bag).records(topics)
-    )
+
+    def stream(side: int) -> Iterator[tuple[int, int, str, Channel, bytes]]:
+        if side == RECORDED:
+            return ((leading_stamp(p), side, t, c, p) for t, c, p in source.records(topics))
+        return ((leading_stamp(p), side, c.topic, c, p) for c, _, p in Bag(run.bag).records(topics))
+
+    counts = cache(lambda side: Counter(name for _, _, name, _, _ in stream(side)))
+    both = heapq.merge(stream(RECORDED), stream(REPLAYED), key=lambda message: message[0])
     end = 0
-    for end, side, name, channel, payload in heapq.merge(recorded, replayed, key=lambda m: m[0]):
-        topics[name].add(side, end, channel, payload)
+    for end, side, name, channel, payload in both:
+        topic, other = topics[name], 1 - side
+        # Of the messages that will never be matched, only the first is needed.
+        if len(topic.waiting[side]) < LONG_QUEUE or topic.seen[other] < counts(other)[name]:
+            topic.add(side, end, channel, payload)
 
     compared = {name: topic for name, topic in topics.items() if RECORDED in topic.decode}
     differences = []

@@ -6,6 +6,8 @@ from itertools import accumulate, islice
 from pathlib import Path
 from typing import NamedTuple
 
+from rclpy.serialization import deserialize_message
+
 from neuromast_core.errors import InputError
 from tank_trials.bags.channels import Channel, installed_channel
 from tank_trials.bags.decoding import leading_stamp
@@ -14,6 +16,7 @@ from tank_trials.graph.guard import GUARD_STATE
 from tank_trials.graph.plan import plan_topics
 from tank_trials.graph.scenario import Scenario
 from tank_trials.graph.stamps import SECOND
+from tank_trials.graph.wiring import message_class
 
 BLOCK = 5000  # messages sorted at a time
 JUMP = SECOND  # a stamp this far behind the last is a new start, and a nearer one is only late
@@ -49,6 +52,7 @@ class Source:
             for role in robot.roles
             for topic in role.needs
         ]
+        self._sound: set[tuple[Channel, int]] = set()  # the first of each length is checked
         self.total = 0
         """Messages to replay, once `in_order` has been called."""
 
@@ -60,6 +64,9 @@ class Source:
             if channel not in names:
                 names[channel] = self._new_name(channel.topic)
                 self._check_type(channel, names[channel])
+            if (form := (channel, len(payload))) not in self._sound:
+                self._check_payload(channel, names[channel], payload)
+                self._sound.add(form)
             yield names[channel], channel, payload
 
     def check(self) -> None:
@@ -138,6 +145,15 @@ class Source:
                 f"{self.bag.path}: {channel.topic} was recorded with another definition of "
                 f"{wanted} than the one installed"
             )
+
+    def _check_payload(self, channel: Channel, name: str, payload: bytes) -> None:
+        """A node would silently drop what it cannot read, and lock-step would wait for it."""
+        try:
+            deserialize_message(payload, message_class(self._table[name]))
+        except RuntimeError:
+            raise InputError(
+                f"{self.bag.path}: {channel.topic} has a message that is no {channel.type}"
+            ) from None
 
     def _absent(self, name: str) -> InputError:
         wanted = self._table[name].type

@@ -1,7 +1,6 @@
 """From pixels to metres in the tank's plane."""
 
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 
@@ -9,6 +8,8 @@ from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
 
 UNDISTORT_ITERATIONS = 50
+MAX_KNOWN_POINTS = 1000
+STRAIGHT = 1e-3  # points that spread less than this across their length lie on a line
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,9 @@ class Lens:
 
 def by_known_points(pixels: Floats, seen: Floats, known: Floats) -> Floats:
     """Through the homography that takes four or more pixels `seen` to the `known` positions."""
-    if len(seen) < 4 or not (_spans_a_plane(seen) and _spans_a_plane(known)):
+    if len(seen) > MAX_KNOWN_POINTS:
+        raise InputError(f"give --known for at most {MAX_KNOWN_POINTS:,} points")
+    if not (_spans_a_plane(seen) and _spans_a_plane(known)):
         raise InputError("give --known for four points, no three of them on one line")
     # Centred and scaled, so that the equations are well conditioned.
     centre, size = seen.mean(axis=0), seen.std()
@@ -79,11 +82,10 @@ def by_scale(pixels: Floats, scale: float, origin: Floats) -> Floats:
 
 
 def _spans_a_plane(points: Floats) -> bool:
-    def area(a: Floats, b: Floats, c: Floats) -> float:
-        return abs(float(np.linalg.det([b - a, c - a])))
-
-    least = 1e-3 * np.ptp(points, axis=0).max() ** 2
-    return any(
-        all(area(*three) > least for three in combinations(four, 3))
-        for four in combinations(points, 4)
-    )
+    """Some four have no three on a line, unless one line holds all the points but one."""
+    points = np.unique(points, axis=0)
+    if len(points) < 4:
+        return False
+    rests = (np.delete(points, index, axis=0) for index in range(len(points)))
+    spreads = (np.linalg.svd(rest - rest.mean(axis=0), compute_uv=False) for rest in rests)
+    return all(across > STRAIGHT * along for along, across in spreads)

@@ -1,6 +1,5 @@
 """`neuromast track`."""
 
-import math
 import re
 from collections.abc import Container
 from pathlib import Path
@@ -9,18 +8,19 @@ from typing import Annotated
 import typer
 
 from neuromast_core.errors import InputError
-from neuromast_core.terminal import JsonOption, show
+from neuromast_core.terminal import JsonOption, progress, show
 
-app = typer.Typer(help="Ground truth from a video tracker.", no_args_is_help=True)
+EXAMPLE = (
+    "Example: neuromast track import runs/tuesday top.csv --fps 30 --scale 0.0025 --origin 12,760"
+)
+
+app = typer.Typer(help="Ground truth from a video tracker.", epilog=EXAMPLE, no_args_is_help=True)
 
 LENS_FORM = "FX,FY,CX,CY,K1[,K2,P1,P2,K3]"
+LARGEST = 1e10  # of any number given; seconds since 1970 fit
 
 
-@app.command(
-    "import",
-    epilog="Example: neuromast track import runs/tuesday top.csv --fps 30 --scale 0.0025 "
-    "--origin 12,760",
-)
+@app.command("import", epilog=EXAMPLE)
 def import_(
     folder: Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder.")],
     table: Annotated[Path, typer.Argument(help="DeepLabCut's CSV, or time or frame, x and y.")],
@@ -50,7 +50,6 @@ def import_(
     """Attach a robot's tracked positions to a run, and report on it again."""
     import numpy as np
 
-    from tank_trials.analysis.report import write_report
     from tank_trials.runs import Run
     from tank_trials.tracking.camera import Lens
     from tank_trials.tracking.importing import View, import_track
@@ -66,11 +65,21 @@ def import_(
     )
     run = Run.open(folder)
     sightings = read_sightings(table, point=point, fps=fps, least_confidence=min_confidence)
-    imported = import_track(run, robot, sightings, view, offset, table.name)
-    report = write_report(run)
-    summary = "{robot}: {points:,} positions, {masked:,} masked, at an offset of {offset_s:.2f} s"
-    lines = [summary.format_map(imported), *report.headlines, f"Report: {run.report_file}"]
-    fields = {"run": str(run.folder), **imported, "metrics": report.metrics}
+    with progress(folder.name) as advance:
+        track = import_track(run, robot, sightings, view, offset, advance)
+    summary = (
+        f"{track.robot}: {track.points:,} positions, {track.masked:,} masked, "
+        f"at an offset of {track.offset:.2f} s"
+    )
+    lines = [summary, *track.report.headlines, f"Report: {run.report_file}"]
+    fields = {
+        "run": str(run.folder),
+        "robot": track.robot,
+        "points": track.points,
+        "masked": track.masked,
+        "offset_s": track.offset,
+        "metrics": track.report.metrics,
+    }
     show(fields, "\n".join(lines), as_json=as_json)
 
 
@@ -79,6 +88,8 @@ def _numbers(text: str, option: str, form: str, counts: Container[int]) -> list[
         values = [float(part) for part in re.split("[,=]", text)]
     except ValueError:
         values = []
-    if len(values) not in counts or not all(map(math.isfinite, values)):
-        raise InputError(f"{option} {text}: write it as {form}, with decimal points")
+    if len(values) not in counts or not all(abs(value) <= LARGEST for value in values):
+        raise InputError(
+            f"{option} {text}: write it as {form}, with decimal points, and within ±{LARGEST:g}"
+        )
     return values

@@ -6,8 +6,10 @@ import numpy as np
 
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError, unknown
+from neuromast_core.terminal import Advance, unseen
 from tank_trials.analysis.findings import Series
-from tank_trials.analysis.report import analysis_of, read_recordings
+from tank_trials.analysis.recordings import analysis_of, read_recordings
+from tank_trials.analysis.report import Report, report_on
 from tank_trials.analysis.tracks import Track, attach_track
 from tank_trials.runs import Run
 from tank_trials.tracking.camera import Lens, by_known_points, by_scale
@@ -49,9 +51,23 @@ class View:
         return points * sightings.metres_per_unit
 
 
+@dataclass(frozen=True)
+class ImportedTrack:
+    robot: str
+    points: int
+    masked: int
+    offset: float
+    report: Report
+
+
 def import_track(
-    run: Run, robot: str | None, sightings: Sightings, view: View, offset: float | None, name: str
-) -> dict[str, object]:
+    run: Run,
+    robot: str | None,
+    sightings: Sightings,
+    view: View,
+    offset: float | None,
+    advance: Advance = unseen,
+) -> ImportedTrack:
     """`offset` is the time in the report, in s, at which the video's clock reads zero."""
     scenario = run.scenario
     if robot is None and len(scenario.robots) > 1:
@@ -70,7 +86,8 @@ def import_track(
         )
     track = Series(sightings.time[inside], positions[inside])
 
-    recording = read_recordings(run, scenario, tracks=False)[0][robot]
+    recordings = read_recordings(run, scenario, advance)
+    recording = recordings.robots[robot]
     how = "given" if offset is not None else "found from wall contacts"
     if offset is None:
         contacts = recording.series.get(analysis_of(recording.robot).contact_topic or "")
@@ -82,7 +99,7 @@ def import_track(
     if stamps[0] > end or stamps[-1] < recording.origin:
         raise InputError(f"at an offset of {offset:g} s the track does not overlap the run")
 
-    origin = f"the video track {name}, at an offset of {offset:.2f} s ({how})"
+    origin = f"the video track {sightings.path.name}, at an offset of {offset:.2f} s ({how})"
     attach_track(run, robot, Track(Series(stamps, track.values), origin))
     masked = sightings.masked + int((~inside).sum())
-    return {"robot": robot, "points": len(stamps), "masked": masked, "offset_s": offset}
+    return ImportedTrack(robot, len(stamps), masked, offset, report_on(recordings))

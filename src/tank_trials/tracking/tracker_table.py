@@ -9,6 +9,7 @@ from neuromast_core.arrays import Flags, Floats
 from neuromast_core.errors import InputError, unknown
 from neuromast_core.tables import Column, Table, read_table
 from neuromast_core.unit_names import METRES, SECONDS
+from tank_trials.graph.scenario import MAX_DURATION
 
 TIME_NAMES = ("time", "t", "timestamp", "seconds")
 FRAME_NAMES = ("frame", "frames", "frame number", "frame index", "slice", "coords")
@@ -18,6 +19,7 @@ TRACK_NAMES = ("trajectory", "track", "track id", "particle", "id")
 
 @dataclass(frozen=True)
 class Sightings:
+    path: Path
     time: Floats
     """s on the video's clock, rising."""
     points: Floats
@@ -53,7 +55,13 @@ def read_sightings(
     if len(repeats := np.flatnonzero(np.diff(time[order]) == 0)):
         first, second = table.lines[order[repeats[0] : repeats[0] + 2]]
         raise InputError(f"{path}, lines {first} and {second}: two positions at one time; keep one")
-    return Sightings(time[order], points[order], METRES.get(x.unit), int(rows.sum() - sure.sum()))
+    if (span := np.ptp(time[order])) > MAX_DURATION:
+        raise InputError(
+            f"{path} spans {span:.3g} s, and no trial is over {MAX_DURATION:,.0f} s; check --fps, "
+            "or head the times with their unit, as in 'time (ms)'"
+        )
+    masked = int(rows.sum() - sure.sum())
+    return Sightings(path, time[order], points[order], METRES.get(x.unit), masked)
 
 
 def _times(table: Table, fps: float | None) -> Floats:
@@ -65,10 +73,7 @@ def _times(table: Table, fps: float | None) -> Floats:
     time = table.column(*TIME_NAMES)
     if fps:
         raise InputError(f"{table.path} has times and no frame column; leave out --fps")
-    unit = time.unit or "s"
-    if unit not in SECONDS:
-        raise InputError(f"{table.path}: {unknown('unit of time', unit, SECONDS)}")
-    return table.numbers(time, required=True) * SECONDS[unit]
+    return table.numbers(time, required=True) * table.factor(time, SECONDS, "s")
 
 
 def _body_part(table: Table, point: str | None) -> tuple[Column, Column, Column | None]:

@@ -6,7 +6,7 @@ import pytest
 
 from neuromast_core.errors import InputError
 from tank_trials.analysis.comparison_files import write_figure, write_table
-from tank_trials.analysis.pooling import Group, pool
+from tank_trials.analysis.pooling import Group, Member, _differing_keys, pool
 from tank_trials.runs import Run
 from trials import in_process, run_scenario
 
@@ -51,6 +51,15 @@ def test_a_setting_can_be_ignored(runs):
     ]
     with pytest.raises(InputError, match=r"did you mean 'navigator\.policy'"):
         pool(runs, ignore=["navigator.polcy"])
+    with pytest.raises(InputError, match="another kind of success"):
+        pool(runs, ignore=["criterion"])
+
+
+def test_what_differs_only_between_systems_is_told_by_the_system():
+    settings = [("carl", "0.3", "random"), ("carl", "0.3", "ddqn"), ("wake_swimmer", "0.1", "")]
+    keys = "system", "guard.max_speed", "navigator.policy"
+    members = [Member("", 0, dict(zip(keys, each, strict=True)), None) for each in settings]
+    assert _differing_keys(members, ()) == ["system", "navigator.policy"]
 
 
 def test_the_same_swim_is_counted_once(runs, copies):
@@ -102,10 +111,19 @@ def test_report_refuses_a_setting_that_only_a_replay_could_change(runs):
         in_process("report", runs[0].folder, "--set", "pitot.averaging=1")
 
 
-def test_a_run_from_a_newer_release_is_named(copies):
-    (copies[0].folder / "run.json").write_text('{"version": 99}')
-    with pytest.raises(InputError, match=r"run\.json has format version 99"):
-        in_process("report", copies[0].folder)
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('{"version": 99}', "has format version 99"),
+        ('{"version": 1, "notes": "low battery"}', r"notes must be in \[\]"),
+        (" " * 10_000_001, "too large"),
+    ],
+    ids=["newer", "edited", "huge"],
+)
+def test_a_record_that_cannot_be_used_is_named(tmp_path, content, message):
+    (tmp_path / "run.json").write_text(content)
+    with pytest.raises(InputError, match=rf"run\.json.*{message}"):
+        in_process("report", tmp_path)
 
 
 def test_a_setting_stays_text_in_the_table_and_the_figure(runs, tmp_path):

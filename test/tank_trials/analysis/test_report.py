@@ -11,7 +11,9 @@ def test_the_page_needs_nothing_from_outside(plume_run):
 
 
 def test_a_users_text_stays_text(tmp_path):
-    run = run_scenario(tmp_path / "run", "name=<script>alert(1)</script>", duration=1).run
+    run = run_scenario(
+        tmp_path / "run", "name=<script>alert(1)</script>", duration=1, page=True
+    ).run
     page = run.report_file.read_text()
     assert "<script>" not in page
     assert "&lt;script&gt;" in page

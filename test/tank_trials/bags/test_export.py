@@ -1,5 +1,6 @@
 import csv
 from collections import defaultdict
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -11,10 +12,12 @@ from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import Empty, Float64, String, UInt64
 
 from neuromast_core.errors import InputError
+from tank_trials.bags.channels import installed_channel
 from tank_trials.bags.decoding import decoder, typestore
 from tank_trials.bags.export import exporting
 from tank_trials.bags.export.exporting import export_bag
 from tank_trials.bags.reader import Bag
+from tank_trials.bags.writer import BagWriter
 from trials import in_process
 
 
@@ -36,8 +39,9 @@ def flattened(value, types, name=""):
 def assert_tables_match_rosbags(path, out):
     bag, expected = Bag(path), defaultdict(list)
     export = export_bag(bag, out, "parquet")
+    types = cache(lambda channel: typestore(channel).fielddefs)
     for channel, time, payload in bag.records(bag.channels.keys() - export.undecoded.keys()):
-        row = dict(flattened(decoder(channel)(payload), typestore(channel).fielddefs))
+        row = dict(flattened(decoder(channel)(payload), types(channel)))
         expected[channel.topic].append({"log_time": time / 1e9, "log_time_ns": time} | row)
     assert len(export.tables) == len(expected)
     for name, table in export.tables.items():
@@ -103,6 +107,16 @@ def test_csv_and_mat_hold_the_same_as_parquet(write_bag, tmp_path, monkeypatch):
     assert list(text["name.0"].fillna("")) == [name.rstrip() for name in mat["name_0"]] == names
     assert scipy.io.loadmat(tmp_path / "mat" / "a_b_2.mat")["data"].item() == 2**64 - 1
     assert len(pd.read_csv(tmp_path / "csv" / "tick.csv")) == 2
+
+
+def test_one_wild_log_time_leaves_the_others_exact(tmp_path):
+    channel, exact = installed_channel("/tick", "std_msgs/msg/Empty"), 1_798_000_000_123_456_789
+    writer = BagWriter(tmp_path / "bag", [channel])
+    for log_time in (exact, 2**64 - 1):
+        writer.write(channel, log_time, b"\0\1\0\0\0")
+    writer.close()
+    export_bag(Bag(tmp_path / "bag"), tmp_path / "out")
+    assert pd.read_csv(tmp_path / "out" / "tick.csv")["log_time_ns"][0] == exact
 
 
 def test_text_stays_text_in_csv(write_bag, tmp_path):

@@ -14,8 +14,11 @@ from std_msgs.msg import String
 from neuromast_core.errors import InputError
 from tank_trials.bags import writer
 from tank_trials.bags.decoding import decoder
+from tank_trials.bags.export.exporting import export_bag
 from tank_trials.bags.metadata import METADATA_KEY, METADATA_VERSION
 from tank_trials.bags.reader import Bag
+from tank_trials.bags.recovery import recover_bag
+from tank_trials.bags.summary import summarise
 from trials import in_process
 
 COUNTS = {
@@ -163,12 +166,14 @@ def test_messages_read_are_checked_against_messages_stored(split_bag):
 
 @pytest.mark.parametrize("name", ["a.mcap", "a.db3", "a.db3.zstd", "a.bag", "a.txt"])
 @pytest.mark.parametrize("content", [b"", b"\0" * 5000, b"time,depth\n" * 50], ids=len)
-@pytest.mark.parametrize("command", ["info", "recover", "export"])
-def test_what_is_no_bag_is_never_an_empty_result(tmp_path, name, content, command):
-    (tmp_path / name).write_bytes(content)
-    out = [] if command == "info" else ["--out", tmp_path / "out"]
+def test_what_is_no_bag_is_never_an_empty_result(tmp_path, name, content):
+    (path := tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match=name):
-        in_process("bag", command, tmp_path / name, *out)
+        summarise(Bag(path))
+    with pytest.raises(InputError, match=name):
+        recover_bag(path, tmp_path / "out")
+    with pytest.raises(InputError, match=name):
+        export_bag(Bag(path), tmp_path / "out")
     assert [path.name for path in tmp_path.iterdir()] == [name]
 
 

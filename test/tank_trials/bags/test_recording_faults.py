@@ -10,84 +10,54 @@ from contextlib import contextmanager
 
 import pytest
 from geometry_msgs.msg import TwistStamped
-from rclpy.experimental import EventsExecutor
-from rclpy.node import Node
-from rosgraph_msgs.msg import Clock
 
 from neuromast.msg import RollCall
 from tank_trials.bags.reader import Bag
 from tank_trials.graph.host import hosted
-from tank_trials.graph.network import ros_context
 from tank_trials.graph.plan import plan_nodes
-from tank_trials.graph.stamps import SECOND, from_time
+from tank_trials.graph.stamps import SECOND
 from tank_trials.graph.wiring import QOS
 from tank_trials.runs import Run
 from trials import COMMAND, environment, in_process, scenario
 
 
-class Onlooker:
-    """Starts a run's nodes as processes, and follows the roll call and the clock for itself."""
-
-    def __init__(self, run, context):
-        self.run, self.processes, self.entries, self.time = run, {}, {}, 0
-        self.plans = {plan.full_name: plan for plan in plan_nodes(run.scenario)}
-        self.node = Node("onlooker", context=context)
-        self.node.create_subscription(RollCall, "/roll_call", self._on_entry, QOS["latched"])
-        self.node.create_subscription(Clock, "/clock", self._on_clock, QOS["reliable"])
-        self.executor = EventsExecutor(context=context)
-        self.executor.add_node(self.node)
-
-    def start(self, names):
-        for name in names:
-            command = self.plans[name].command(self.run.folder)
-            self.processes[name] = subprocess.Popen(command, env=environment())
-        self.wait(lambda: self.entries.keys() >= set(names))
-
-    def wait(self, condition):
-        deadline = time.monotonic() + 90
-        while not condition():
-            assert time.monotonic() < deadline, "timed out"
-            self.executor.spin_once(0.05)
-
-    def stop(self):
-        for process in self.processes.values():
-            process.send_signal(signal.SIGINT)
-        self.wait(lambda: all(p.poll() is not None for p in self.processes.values()))
-
-    def _on_entry(self, entry):
-        self.entries[entry.node] = entry
-
-    def _on_clock(self, message):
-        self.time = from_time(message.clock)
-
-
 @contextmanager
-def watched(folder, duration):
+def one_apart(folder, duration, name):
+    """A real-time trial, one of whose nodes starts last, in a process of its own."""
     run = Run.create(scenario(duration=duration), folder, mode="processes")
-    with ros_context(isolated=False) as context:
-        onlooker = Onlooker(run, context)
+    plans = {plan.full_name: plan for plan in plan_nodes(run.scenario)}
+    command, process = plans.pop(name).command(run.folder), None
+    with hosted(run, [], lock_step=False) as host:
         try:
-            yield onlooker
+            with host.opened(list(plans.values())):
+                process = subprocess.Popen(command, env=environment())
+                yield host, process
+            process.send_signal(signal.SIGINT)
+            spin(host, lambda: process.poll() is not None)
+            if process.returncode == 0:
+                spin(host, lambda: not host.nodes[0].attendance.missing(RollCall.GONE))
         finally:
-            onlooker.executor.shutdown()
-            onlooker.node.destroy_node()
-            for process in onlooker.processes.values():
+            if process:
                 process.kill()
                 process.wait()
 
 
+def spin(host, until):
+    deadline = time.monotonic() + 90
+    while not until():
+        assert time.monotonic() < deadline, "timed out"
+        host.executor.spin_once(0.05)
+
+
 @pytest.mark.parametrize("late", ["/recorder", "/conductor"])
 def test_a_late_process_costs_no_message_and_no_stamp_is_zero(tmp_path, late):
-    with watched(tmp_path / "run", 1) as trial:
-        trial.start([name for name in trial.plans if name != late])
-        trial.start([late])
-        trial.wait(lambda: trial.processes["/conductor"].poll() is not None)
-        trial.stop()
-        trial.wait(lambda: all(entry.state == RollCall.GONE for entry in trial.entries.values()))
+    with one_apart(tmp_path / "run", 1, late) as (host, process):
+        conductor = host.conductor
+        spin(host, lambda: conductor.finished if conductor else process.poll() is not None)
     published = Counter()
-    for entry in trial.entries.values():
+    for entry in host.nodes[0].attendance.entries.values():
         published.update(dict(zip(entry.publications, entry.published, strict=True)))
-    bag = Bag(trial.run.bag)
+    bag = Bag(tmp_path / "run")
     records = list(bag.records())
     assert Counter(channel.topic for channel, _, _ in records) == published
     assert published["/carl1/pressures"] == 100
@@ -126,29 +96,27 @@ def test_messages_that_overflow_a_queue_are_counted_as_lost(tmp_path):
 
 
 def test_losses_are_not_known_for_a_publisher_that_was_killed(tmp_path):
-    with watched(tmp_path / "run", 999) as trial:
-        trial.start(trial.plans)
-        trial.wait(lambda: trial.time > SECOND // 2)
-        trial.processes["/carl1/pitot"].kill()
-        trial.stop()
-    info = in_process("bag", "info", trial.run.folder)
+    with one_apart(tmp_path / "run", 999, "/carl1/pitot") as (host, process):
+        spin(host, lambda: host.conductor.elapsed > SECOND // 2)
+        process.kill()
+    info = in_process("bag", "info", tmp_path / "run")
     assert [info["details"][f"/carl1/{topic}"]["lost"] for topic in ("pitot", "imu")] == [None, 0]
     assert "not known for /carl1/pitot" in info["notices"][0]
 
 
 def test_a_killed_recorder_leaves_all_but_the_last_second(tmp_path):
-    with watched(tmp_path / "run", 999) as trial:
-        trial.start(trial.plans)
-        trial.wait(lambda: trial.time > 2.4 * SECOND)
-        trial.processes["/recorder"].kill()
-    info = in_process("bag", "info", trial.run.folder)
-    assert info["topics"]["/carl1/imu"] >= 100 * (trial.time / SECOND - 1)
+    with one_apart(tmp_path / "run", 999, "/recorder") as (host, process):
+        spin(host, lambda: host.conductor.elapsed > 2.4 * SECOND)
+        process.kill()
+        killed = host.conductor.elapsed / SECOND
+    info = in_process("bag", "info", tmp_path / "run")
+    assert info["topics"]["/carl1/imu"] >= 100 * (killed - 1)
     assert info["details"]["/carl1/imu"]["lost"] is None
     assert "never closed" in info["notices"][0]
 
 
 def test_a_full_disk_ends_the_trial_with_every_message_and_a_report(tmp_path):
-    mount = 'mount -t tmpfs -o size=1600k none "$0"'
+    mount = 'mount -t tmpfs -o size=1200k none "$0"'
     private, disk = ["unshare", "--map-root-user", "--mount", "sh", "-c"], tmp_path / "disk"
     disk.mkdir()
     if not shutil.which("unshare") or subprocess.run([*private, mount, disk]).returncode:

@@ -13,9 +13,10 @@ from tank_trials.bags.decoding import leading_stamp
 from tank_trials.bags.reader import Bag
 from tank_trials.bags.writer import BagWriter
 from tank_trials.graph.stamps import SECOND, stamped
+from tank_trials.replay import comparison
 from tank_trials.replay.lineage import replay_scenario
 from tank_trials.trial import run_trial
-from trials import contents, messages, neuromast, run_scenario, seconds, speed
+from trials import messages, run_scenario, scenario, seconds, speed
 
 OUTPUTS = ("/carl1/pitot", "/carl1/cmd_vel", "/carl1/drive")
 
@@ -43,7 +44,9 @@ def replay(tmp_path):
                 writer.write(*record)
             writer.close()
             recording = tmp_path / f"{name}-bag"
-        result = run_trial(replay_scenario(recording, settings, remaps), tmp_path / name)
+        result = run_trial(
+            replay_scenario(recording, settings, remaps), tmp_path / name, page=False
+        )
         assert result.outcome == "completed"
         return result
 
@@ -52,6 +55,12 @@ def replay(tmp_path):
 
 def verdict(result):
     return result.run.record()["replay"]
+
+
+def values(run, topic):
+    """Less the token, which is random by design."""
+    fields = (vars(message).items() for message in messages(run.folder, topic))
+    return [[np.asarray(v).tolist() for k, v in each if k != "token"] for each in fields]
 
 
 def renamed(records, change):
@@ -67,17 +76,22 @@ def test_an_unchanged_run_replays_identically_and_scores_the_same(original, repl
     result = replay(original.folder)
     assert verdict(result)["identical"] is True
     assert result.run.metrics_file.read_text() == original.metrics_file.read_text()
-    before, after = contents(original.folder), contents(result.run.folder)
-    assert all(before[topic] == after[topic] for topic in (*OUTPUTS, "/carl1/pressures"))
+    for topic in (*OUTPUTS, "/carl1/pressures"):
+        assert values(original, topic) == values(result.run, topic)
+    old, new = (
+        {m.token for m in messages(r.folder, "/carl1/drive")} for r in (original, result.run)
+    )
+    assert not old & new
 
 
-def test_a_run_with_a_process_a_node_replays_identically(tmp_path):
+def test_a_run_with_a_process_a_node_replays_identically(tmp_path, replay):
     # The long timeout keeps a stall of a busy test machine out of the recorded commands.
-    options = "--duration", 4, "--processes", "--set", "guard.timeout=5"
-    assert neuromast("run", "plume", *options, "--out", tmp_path / "a").returncode == 0
-    result = json.loads(neuromast("replay", tmp_path / "a", "--json", cwd=tmp_path).stdout)
-    assert result["identical"] is True
-    assert len(messages(result["run"], "/carl1/drive")) > 25
+    trial = run_trial(
+        scenario("guard.timeout=5", duration=3), tmp_path / "a", "processes", page=False
+    )
+    result = replay(trial.run.folder)
+    assert verdict(result)["identical"] is True
+    assert len(messages(result.run.folder, "/carl1/drive")) > 25
 
 
 def test_a_changed_calibration_is_named_and_leaves_the_score_standing(original, replay):
@@ -99,7 +113,8 @@ def test_a_changed_controller_is_not_credited_with_the_recorded_path(original, r
     assert list(again.metrics["robots"]["carl1"]) == ["as_recorded"]
 
 
-def test_receive_times_and_stored_order_change_nothing(original, records, replay):
+def test_receive_times_and_stored_order_change_nothing(original, records, replay, monkeypatch):
+    monkeypatch.setattr(comparison, "LONG_QUEUE", 5)
     by_topic = sorted(records, key=lambda record: record[0].topic, reverse=True)
     times = np.random.default_rng(0).integers(0, 10**18, len(records)).tolist()
     result = replay([(c, time, p) for (c, _, p), time in zip(by_topic, times, strict=True)])
@@ -117,11 +132,11 @@ def test_a_bag_on_the_wall_clock_and_off_the_step_replays_identically(records, r
 
 def test_the_second_loop_of_a_bag_equals_the_first(records, replay):
     result = replay(records * 2)
-    recorded = contents(result.run.folder)
     for topic in OUTPUTS:
-        half = len(recorded[topic]) // 2
+        recorded = values(result.run, topic)
+        half = len(recorded) // 2
         assert half > 50
-        assert recorded[topic][:half] == recorded[topic][half:]
+        assert recorded[:half] == recorded[half:]
     assert "time jumps back" in result.text
 
 
@@ -182,8 +197,22 @@ def test_stamps_of_zero_are_refused(records, replay):
         replay([(c, t, restamped(p, 0)) for c, t, p in records])
 
 
-def test_the_recorded_token_is_not_the_replays(original, replay):
-    def tokens(run):
-        return {message.token for message in messages(run.folder, "/carl1/drive")}
+@pytest.mark.parametrize("length", [0, 40])
+def test_a_message_that_is_cut_short_is_refused(records, replay, length):
+    faulty = "/carl1/pressures", 2 * SECOND
+    with pytest.raises(InputError, match="/carl1/pressures has a message that is no neuromast/"):
+        replay([(c, t, p[:length] if (c.topic, t) == faulty else p) for c, t, p in records])
 
-    assert not tokens(original) & tokens(replay(original.folder).run)
+
+def test_outputs_that_will_never_be_matched_are_not_held(records, replay, monkeypatch):
+    add, held = comparison._Topic.add, []
+
+    def watched(topic, *message):
+        add(topic, *message)
+        held.append(max(map(len, topic.waiting)))
+
+    monkeypatch.setattr(comparison._Topic, "add", watched)
+    monkeypatch.setattr(comparison, "LONG_QUEUE", 5)
+    result = replay([r for r in records if r[0].topic not in OUTPUTS or r[1] < 2 * SECOND])
+    assert "/carl1/pitot at 2.00 s: only the replay has a message" in result.text
+    assert max(held) == 5

@@ -114,10 +114,12 @@ def test_episodes_that_the_video_missed_are_not_judged(trial, run, filmed, tmp_p
         (["--scale", 0.002], "by --origin"),
         (["--scale", 0.02, "--origin", "40,450"], "outside the 1.2 × 0.8 m tank"),
         (["--scale", 0.002, "--origin", "40"], "write it as U,V"),
+        ([*OVERHEAD, "--offset", "1e300"], "within ±1e"),
         ([*OVERHEAD, "--fps", 14], "do not match"),
         ([*OVERHEAD, "--offset", 500], "does not overlap"),
         (["--scale", 0.002, "--robot", "carl"], "did you mean 'carl1'"),
         ([f"--known={n},{n}={n},0" for n in range(4)], "no three of them on one line"),
+        ([f"--known={n},{n // 299}={n},{n // 299}" for n in range(300)], "no three of them"),
         ([f"--known={k}" for k in ("0,0=0,0", "9,0=1,0", "9,9=0,1", "0,9=1,1")], "swapped"),
     ],
 )
@@ -125,6 +127,14 @@ def test_a_track_that_cannot_be_placed_is_refused(run, filmed, tmp_path, options
     with pytest.raises(InputError, match=message):
         attach(run, table(tmp_path / "a.csv", overhead(filmed)), *options)
     assert not run.tracks.exists()
+
+
+@pytest.mark.parametrize("content", ["{", "[]", '{"version": 1, "stamp_s": [0], "x": [], "y": []}'])
+def test_a_damaged_track_is_named(run, content):
+    run.tracks.mkdir()
+    (run.tracks / "carl1.json").write_text(content)
+    with pytest.raises(InputError, match=r"carl1\.json is damaged"):
+        in_process("report", run.folder)
 
 
 def sightings(path, point=None, fps=None):
@@ -144,6 +154,7 @@ def test_a_table_as_a_spreadsheet_saves_it_reads_as_a_clean_one(tmp_path):
     [
         ("frame,x,y\n0,1,2\n1,2,3\n", "--fps"),
         ("t,x,y\n0,1,2\n0,2,3\n", "lines 2 and 3"),
+        ("t,x,y\n0,1,2\n4e13,2,3\n", r"spans 4e\+13 s.*'time \(ms\)'"),
         ("t,x,z\n0,1,2\n1,2,3\n", "column 'y'"),
         ("t,x,y,likelihood\n0,1,2,0.1\n1,2,3,0.2\n", "no track"),
     ],

@@ -8,10 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neuromast_core.arrays import Flags
+from neuromast_core.errors import InputError
 from tank_trials.bags.channels import Channel
 from tank_trials.bags.decoding import typestore
 from tank_trials.bags.layout import MAX_ELEMENTS, Cell, Layout, group_by_layout, read_cell
 from tank_trials.graph.stamps import SECOND
+
+MAX_COLUMNS = 16_384  # a spreadsheet's; arrays within arrays can give millions
 
 Rows = dict[str, tuple[NDArray[Any], Flags]]
 """By column: its values, and which of them are there."""
@@ -69,7 +72,7 @@ class Table:
             for key, cell in layout.cells.items():
                 values[key][indices] = read_cell(cell, matrix)
                 there[key][indices] = True
-        values[LOG_TIME_NS] = np.array(log_times).astype(np.int64)
+        values[LOG_TIME_NS] = np.array(log_times, np.int64)
         values[LOG_TIME] = values[LOG_TIME_NS] / SECOND
         kept = slice(None) if fitting.all() else fitting
         return {self._heading(key): (values[key][kept], there[key][kept]) for key in values}
@@ -88,6 +91,11 @@ class Table:
                 column = self._columns[key] = Column(_column_type(cell), cell.rank)
             column.width = max(column.width, cell.dtype.itemsize)
             column.filled += rows
+        if len(self._columns) > MAX_COLUMNS:
+            raise InputError(
+                f"{self.channel.topic} would have over {MAX_COLUMNS:,} columns; choose other "
+                "topics with --topic"
+            )
 
     def _heading(self, key: str) -> str:
         bare = key.removeprefix("_")

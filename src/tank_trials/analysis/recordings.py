@@ -1,0 +1,52 @@
+"""What a run's bag holds for each robot's analysis."""
+
+from dataclasses import dataclass, replace
+from pkgutil import resolve_name
+
+from neuromast_core.terminal import Advance, unseen
+from tank_trials.analysis.findings import TRUTH, Analysis, Recording
+from tank_trials.analysis.series import read_series
+from tank_trials.analysis.tracks import attached_track
+from tank_trials.bags.reader import Bag
+from tank_trials.graph.scenario import Robot, Scenario
+from tank_trials.runs import Run
+
+
+@dataclass(frozen=True)
+class Recordings:
+    run: Run
+    scenario: Scenario
+    """As it is to be judged, which may not be as it was run."""
+    robots: dict[str, Recording]
+    """From the bag alone."""
+    notices: list[str]
+    """Faults of the recording."""
+
+    def tracked(self, robot: str) -> Recording:
+        """With its video track for ground truth, if it has one."""
+        recording = self.robots[robot]
+        if not (track := attached_track(self.run, robot)):
+            return recording
+        series = {**recording.series, TRUTH: track.positions}
+        return replace(recording, series=series, track_origin=track.origin)
+
+
+def read_recordings(run: Run, scenario: Scenario, advance: Advance = unseen) -> Recordings:
+    columns = {name: analysis_of(robot).columns for name, robot in scenario.robots.items()}
+    wanted = {f"/{name}/{t}": extract for name in columns for t, extract in columns[name].items()}
+    series, notices = read_series(Bag(run.bag), wanted, advance)
+    record = run.record()
+    replay = record.get("replay", {})
+    inherited = [f"in the original, {notice}" for notice in replay.get("notices", ())]
+    faults = record.get("verdict", {}).get("faults", [])
+    robots = {}
+    for name, topics in columns.items():
+        own = {t: series[f"/{name}/{t}"] for t in topics if f"/{name}/{t}" in series}
+        departed = bool(scenario.replay) and name in replay.get("departed", [name])
+        robots[name] = Recording(scenario, name, own, departed)
+    return Recordings(run, scenario, robots, [*inherited, *notices, *faults])
+
+
+def analysis_of(robot: Robot) -> Analysis:
+    analysis: Analysis = resolve_name(robot.kind.analysis)
+    return analysis
