@@ -1,9 +1,7 @@
 """Many trials at once, with the nodes' own methods and plant but without ROS."""
 
-from copy import deepcopy
 from dataclasses import dataclass, fields
 from functools import partial
-from itertools import combinations
 from typing import Any, cast
 
 import numpy as np
@@ -156,7 +154,7 @@ def _evaluate_batch(
     for index in range(steps):
         now, paths = (index + 1) * step, []
         # As on the graph, what one robot tells is heard at the next decision.
-        news = {name: deepcopy(survey.news) for name, survey in surveys.items() if len(surveys) > 1}
+        news = {name: survey.news.copy() for name, survey in surveys.items() if len(surveys) > 1}
         for robot, (name, swimmer) in enumerate(swimmers.items()):
             if swimmer.plant.failed:
                 touching[index, robot] = touching[index - 1, robot]
@@ -168,8 +166,9 @@ def _evaluate_batch(
             if reading:
                 felt[index, robot] = contrast(reading.dynamic_pressure) > scoring.encounter
             paths.append(sensed.path)
-        for one, other in combinations(paths, 2):
-            closest = np.minimum(closest, length(one - other).min(axis=0))
+        for robot in range(1, len(paths)):
+            gaps = length(paths[robot] - np.array(paths[:robot]))
+            closest = np.minimum(closest, gaps.min(axis=(0, 1)))
         advance((index + 1) / steps)
 
     touching, felt, inside = (trace.reshape(steps, -1).T for trace in (touching, felt, inside))

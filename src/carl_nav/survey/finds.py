@@ -44,8 +44,11 @@ class Finds:
 
     def near(self, points: Floats, radius: float, since: float) -> Flags:
         """Whether each of `points` [batch, 2] is at a source that was entered after `since`."""
-        close = length(self.position - points[:, None]) < radius
-        return np.asarray((close & (self.entered > since)).any(axis=1))
+        rows, slots = np.nonzero(self.entered > since)
+        close = np.zeros(len(points), bool)
+        if len(rows):
+            close[rows[length(self.position[rows, slots] - points[rows]) < radius]] = True
+        return close
 
     def add(self, found: Flags, position: Floats, variance: Floats, time: Floats) -> None:
         """Fused with the find that it repeats, or else in an empty slot, or the oldest."""

@@ -31,6 +31,10 @@ class News:
         visits = np.zeros((batch, stations), np.uint16)
         return cls(np.full(batch, -np.inf), np.zeros((batch, 2)), visits, Finds.none(batch))
 
+    def copy(self) -> "News":
+        time, position, visits, *finds = (array.copy() for array in self._arrays())
+        return News(time, position, visits, Finds(*finds))
+
     def take(self, other: "News", rows: Flags) -> None:
         for ours, theirs in zip(self._arrays(), other._arrays(), strict=True):
             ours[rows] = theirs[rows]
@@ -50,8 +54,8 @@ class Fleet:
         self, settings: SurveySettings, name: str, names: Sequence[str], shape: tuple[int, ...]
     ) -> None:
         self._settings = settings
-        self._senior = {other: names.index(other) < names.index(name) for other in names}
         self.heard = {other: News.none(*shape) for other in names if other != name}
+        self._senior = np.arange(len(self.heard)) < names.index(name)
         batch = shape[0]
         self._began: float | None = None
         self._linked_at = np.zeros(batch)
@@ -69,24 +73,24 @@ class Fleet:
         if self._settings.link == "surface" and self.heard:
             self._visit_the_surface(now, depth, busy)
         self._linked_at[self.linked] = now
-        for name, latest in news.items():
-            self.heard[name].take(latest, self.linked)
+        if self._settings.link == "tether":
+            self.heard |= news  # nothing writes to these, so a whole fleet can share them
+        elif self.linked.any():
+            for name, latest in news.items():
+                self.heard[name].take(latest, self.linked)
 
     def share(self) -> tuple[Ints, Ints]:
         """This robot's number among those still at work, and how many they are."""
         by_radio = self._settings.link == "surface"
         silence = SILENCE + by_radio * 1.5 * self._settings.surface_interval
-        rank, robots = np.zeros(len(self.linked), int), np.ones(len(self.linked), int)
-        for name, news in self.heard.items():
-            working = self._linked_at - np.maximum(news.time, self._began or 0) < silence
-            robots += working
-            rank += working & self._senior[name]
-        return rank, robots
+        told = np.array([news.time for news in self.heard.values()]).reshape(-1, len(self.linked))
+        working = self._linked_at - np.maximum(told, self._began or 0) < silence
+        return working[self._senior].sum(axis=0), 1 + working.sum(axis=0)
 
     def keep_clear(self, now: float, position: Floats, direction: Floats) -> Floats:
         """The unit `direction` [batch, 2], bent round any robot that is near."""
-        for name, news in self.heard.items():
-            clearance = self._settings.clearance * (1 if self._senior[name] else RIGHT_OF_WAY)
+        for senior, news in zip(self._senior, self.heard.values(), strict=True):
+            clearance = self._settings.clearance * (1 if senior else RIGHT_OF_WAY)
             gap = news.position - position
             distance = length(gap)
             near = (distance < clearance) & (now - news.time < FRESH)
