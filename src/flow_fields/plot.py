@@ -57,7 +57,8 @@ def plot_field(
             for done, index in enumerate(indices, 1):
                 picture.show(index)
                 writer.grab_frame()
-                picture.figure.set_layout_engine("none")  # or it would shift from frame to frame
+                # Any engine, even "none", draws each frame twice, and a real one shifts the axes.
+                picture.figure.set_layout_engine(None)
                 advance(done / len(indices))
     return len(indices)
 

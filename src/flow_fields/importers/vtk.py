@@ -44,6 +44,10 @@ def open_vtk(path: Path) -> xr.Dataset:
         volume = np.memmap(path, number, "r", header.end(), shape)
     except (ValueError, OverflowError):
         raise InputError("it is shorter than its DIMENSIONS say; export it again") from None
+    except OSError as error:
+        raise InputError(
+            f"it cannot be mapped ({error.strerror}); raise ulimit -v above its size"
+        ) from None
 
     length, speed = "", ""
     if title.startswith("FluidX3D"):  # SI, unless its setup left the units alone
