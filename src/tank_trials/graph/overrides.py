@@ -1,6 +1,6 @@
 """Changes to a scenario from the command line, made before it is checked."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
 
@@ -21,7 +21,7 @@ class Overrides:
     duration: float | str | None = None
     settings: Sequence[str] = ()
     """Each `KEY=VALUE`. A key is a dotted path from the top of the file, or `ROLE.PARAMETER`
-    for every robot with that role, or `ROBOT.ROLE.PARAMETER` for one."""
+    for every robot that has it, or `ROBOT.ROLE.PARAMETER` for one."""
     replay: Mapping[str, object] | None = None
 
     def apply(self, document: Document) -> None:
@@ -49,7 +49,7 @@ class Overrides:
             for name, key in keys.items():
                 assign(document, ["robots", name, "nodes", *key.split(".")], self.policy)
         for key, value in map(parse_setting, self.settings):
-            for path in _paths(key, systems):
+            for path in _paths(key, systems, document):
                 assign(document, path, value)
 
 
@@ -63,21 +63,32 @@ def _systems(document: Document) -> dict[str, System]:
     }
 
 
-def _paths(key: list[str], systems: dict[str, System]) -> list[list[str]]:
+def _paths(key: list[str], systems: dict[str, System], document: Document) -> list[list[str]]:
     head, *rest = key
     if head in Scenario.model_fields:
         return [key]
     if head in systems:
         inside = [] if not rest or rest[0] in Robot.model_fields else ["nodes"]
         return [["robots", head, *inside, *rest]]
-    if head in Robot.model_fields:
-        return [["robots", name, *key] for name in systems]
-    roles = {name: [role.name for role in kind.roles] for name, kind in systems.items()}
-    paths = [["robots", name, "nodes", *key] for name in roles if head in roles[name]]
-    if not paths:
-        valid = {*Scenario.model_fields, *Robot.model_fields, *systems}.union(*roles.values())
-        raise unknown("key", head, valid)
-    return paths
+    keys = {name: _keys_under(kind, document["robots"][name]) for name, kind in systems.items()}
+    robots = [name for name in keys if head in keys[name]]
+    if not robots:
+        raise unknown("key", head, {*Scenario.model_fields, *systems}.union(*keys.values()))
+    # A key that no robot has goes to all, for validation to name the nearest.
+    robots = [name for name in robots if rest and rest[0] in keys[name][head]] or robots
+    inside = [] if head in Robot.model_fields else ["nodes"]
+    return [["robots", name, *inside, *key] for name in robots]
+
+
+def _keys_under(kind: System, robot: Document) -> dict[str, Collection[str]]:
+    """By each role of a robot, and each key of its own."""
+    replace = robot.get("replace")
+    models = kind.parameters(replace if isinstance(replace, dict) else {})
+    return {
+        **dict.fromkeys(Robot.model_fields, models),
+        "scoring": kind.scoring.model_fields,
+        **{role: model.model_fields for role, model in models.items()},
+    }
 
 
 def _resize_fleet(document: Document, size: int | str) -> None:

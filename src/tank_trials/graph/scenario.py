@@ -109,9 +109,7 @@ class Robot(Parameters):
     def _parameters_by_role(cls, nodes: Any, info: ValidationInfo) -> dict[str, Parameters]:
         if "system" not in info.data or "replace" not in info.data:
             return {}
-        models = {role.name: role.parameters for role in find_system(info.data["system"]).roles}
-        for role, path in info.data["replace"].items():
-            models[role] = imported(path).settings_model or models[role]
+        models = find_system(info.data["system"]).parameters(info.data["replace"])
         return dict(_nodes_model(**models).model_validate(nodes))
 
     @field_validator("scoring", mode="before")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from neuromast_core.errors import unknown
-from neuromast_core.parameters import Parameters
+from neuromast_core.parameters import Parameters, imported
 
 ENTRY_POINT_GROUP = "neuromast.systems"
 
@@ -80,6 +80,14 @@ class System:
     """Import path of its `Drawing` for the console, which otherwise draws its pose alone."""
     log_importer: str | None = None
     """Import path of what turns the logs that it keeps on board into runs, for `bag import`."""
+
+    def parameters(self, replace: Mapping[str, str]) -> dict[str, type[Parameters]]:
+        """By role, where some are filled by a user's nodes, which may have their own."""
+        own = {role: imported(str(node)) for role, node in replace.items()}
+        return {
+            role.name: getattr(own.get(role.name), "settings_model", None) or role.parameters
+            for role in self.roles
+        }
 
 
 @cache

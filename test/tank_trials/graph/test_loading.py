@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from neuromast_core.errors import InputError
-from tank_trials.graph.loading import load_scenario, scenario_text
+from tank_trials.graph.loading import load_scenario, read_scenario, scenario_text
+from tank_trials.graph.overrides import Overrides
 from tank_trials.graph.plan import plan_nodes
 from tank_trials.graph.reference import reference
 from trials import scenario
@@ -109,3 +110,19 @@ def test_a_file_saved_on_windows_loads(tmp_path, encoding):
 def test_the_reference_page_is_current():
     page = Path(__file__).parents[3] / "docs" / "reference.md"
     assert page.read_text("utf-8") == reference() + "\n", "run `make docs`"
+
+
+def test_a_setting_goes_to_each_robot_of_a_mixed_fleet_that_has_it():
+    settings = (
+        "scoring.radius=2",
+        "guard.max_speed=0.25",
+        "carl2.navigator={}",
+        "carl2.replace.navigator=own_nodes:Spinner",
+        "navigator.speed=0.1",
+        "navigator.rate=3",
+    )
+    robots = read_scenario("tank", Overrides(settings=settings)).robots
+    assert robots["carl1"].scoring.radius == robots["carl2"].scoring.radius == 2
+    assert robots["swimmer1"].nodes["guard"].max_speed == 0.25
+    assert robots["carl1"].nodes["navigator"].speed == 0.1
+    assert robots["carl2"].nodes["navigator"].rate == 3
