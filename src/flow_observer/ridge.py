@@ -25,12 +25,12 @@ class Ridge:
 
     def __call__(self, history: History) -> Vectors:
         """What to add to the centre flow for the left and right, [batch, 2]."""
-        slope = np.zeros(len(history.count), complex)
+        slope: Vectors = np.zeros(len(history.count), complex)
         _lateral_slope(
             history.flow, history.goal, history.facing, history.count, history.newest,
             self.with_time, self.penalty, slope,
         )  # fmt: skip
-        return left_and_right(np.zeros_like(slope), 2 * ARM * slope)
+        return left_and_right(np.zeros_like(slope), slope * (2 * ARM))
 
 
 # Each has the better penalty of 0.1 and 1 in closed loop, in the cylinder's wake at Re 175.

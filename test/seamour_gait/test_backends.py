@@ -173,7 +173,7 @@ def test_an_i2c_error_stops_the_gait_and_shows_on_diagnostics_until_it_is_armed_
 
 @pytest.mark.parametrize("way", ["commands stop", "exit"])
 def test_the_driver_goes_to_neutral_and_then_off_with_whole_pulses(rig, way):
-    rig = rig("sil", *PATIENT[1:], "servos.watchdog=0.5")
+    rig = rig("sil", *PATIENT, *["servos.watchdog=0.5"] * (way == "commands stop"))
     chip = rig.nodes["servos"].chip
     rig.arm_until_the_flipper_is_out()
     if way == "exit":

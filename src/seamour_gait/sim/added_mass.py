@@ -1,6 +1,7 @@
 """The water that a body must accelerate with it, in ideal fluid."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -22,6 +23,7 @@ def lamb_factors(slenderness: float) -> tuple[float, float, float]:
     return alpha / (2 - alpha), beta / (2 - beta), turning
 
 
+@lru_cache
 def strip_volume(width: float, span: float) -> float:
     """m³ of water for each m of a plate that shows the flow this width (the paper's eq. 10)."""
     return float(np.interp(span / width, ASPECT_RATIOS, PLATE_FACTORS)) * math.pi * width**2 / 4

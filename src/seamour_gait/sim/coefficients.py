@@ -1,6 +1,7 @@
 """A robot's description, reduced to the numbers in its equations of motion."""
 
 import math
+from operator import add, mul
 from typing import Any
 
 import numpy as np
@@ -37,34 +38,38 @@ Coefficients = NDArray[Any]
 
 
 def coefficients(robot: Robot) -> Coefficients:
-    """A batch of one."""
+    """A batch of one. Plain Python is quicker than NumPy here, and a fit asks for thousands."""
     physics, parts = robot.physics, robot.parts
     half_density = physics.density / 2
-    record = np.zeros(1, COEFFICIENTS)
-    record["origin"] = [robot.origin(joint.name) for joint in SKELETON]
-    record["centre"] = [parts[link].centre for link in LINKS]
-    for index, link in enumerate(LINKS):
+    inertias, plates = [], []
+    for link in LINKS:
         part = parts[link]
         if isinstance(part, Segment):
             added = _segment_added(robot, part)
         else:
-            added, record["plates"][0, PLATES.index(link)] = _plate(robot, link, part)
-        record["inertia"][0, index] = np.add([*[part.mass] * 3, *inertia(link, part)], added)
+            added, plate = _plate(robot, link, part)
+            plates.append(plate)
+        own = part.mass, part.mass, part.mass, *inertia(link, part)
+        inertias.append(list(map(add, own, added)))
     owners = (robot.head, *[robot.body] * (SECTIONS - 2), robot.pelvis)
-    record["sections"] = [
-        (section.x - owner.centre, *(half_density * np.multiply(section.drag, section.area)))
-        for section, owner in zip(robot.sections, owners, strict=True)
-    ]
-    record["surge"] = half_density * physics.surge_drag * math.pi * robot.hull_semi_axes[1] ** 2
     tail_mass = physics.shedding * physics.density * math.pi * physics.tail_radius**2
-    record["tail"] = -robot.pelvis.semi_axes[0], tail_mass
-    record["hinge"] = physics.hinge_stiffness, physics.hinge_damping
-    record["weight"] = physics.net_weight
-    lean = math.tan(math.radians(physics.trim_deg))
-    record["righting"] = (
-        robot.body.mass * GRAVITY * physics.buoyancy_height * np.array([lean, 0, 1])
-    )
-    return record
+    righting = robot.body.mass * GRAVITY * physics.buoyancy_height
+    record = {
+        "origin": [robot.origin(joint.name) for joint in SKELETON],
+        "centre": [parts[link].centre for link in LINKS],
+        "inertia": inertias,
+        "plates": plates,
+        "sections": [
+            (each.x - owner.centre, *(half_density * cda for cda in map(mul, each.drag, each.area)))
+            for each, owner in zip(robot.sections, owners, strict=True)
+        ],
+        "surge": half_density * physics.surge_drag * math.pi * robot.hull_semi_axes[1] ** 2,
+        "tail": (-robot.pelvis.semi_axes[0], tail_mass),
+        "hinge": (physics.hinge_stiffness, physics.hinge_damping),
+        "weight": physics.net_weight,
+        "righting": (righting * math.tan(math.radians(physics.trim_deg)), 0, righting),
+    }
+    return np.array([tuple(record[name] for name in COEFFICIENTS.names or ())], COEFFICIENTS)
 
 
 def _segment_added(robot: Robot, part: Segment) -> list[float]:
