@@ -38,6 +38,7 @@ def _embedded(draw: Callable[[], Figure]) -> str:
     figure, picture = draw(), BytesIO()
     figure.set_dpi(DPI)
     # `savefig` would draw it twice, and PNG's usual level takes twice as long to save a twentieth.
-    FigureCanvasAgg(figure).print_png(picture, pil_kwargs={"compress_level": 3})
+    canvas: Any = FigureCanvasAgg(figure)
+    canvas.print_png(picture, pil_kwargs={"compress_level": 3})
     figure.clear()  # or its traces wait for the garbage collector
     return "data:image/png;base64," + base64.b64encode(picture.getvalue()).decode()

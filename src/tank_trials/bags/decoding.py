@@ -22,7 +22,7 @@ from tank_trials.bags.layout import Layout
 from tank_trials.graph.stamps import SECOND
 
 _STAMPS = (struct.Struct(">iI"), struct.Struct("<iI"))  # by CDR's byte-order flag
-MISFIT = (SerdeError, struct.error, ValueError, AssertionError, IndexError)
+MISFIT = (SerdeError, struct.error, ValueError, AssertionError, IndexError, OverflowError)
 TYPE_NAME = re.compile(r"\w+(/\w+){1,2}", re.ASCII)
 # rosbags writes code for each string or message in an array of fixed length.
 MAX_UNROLLED = 4096

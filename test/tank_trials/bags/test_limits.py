@@ -14,6 +14,7 @@ from std_msgs.msg import String
 from neuromast_core.errors import InputError
 from tank_trials.bags import compression, mcap_storage, sqlite_storage
 from tank_trials.bags.channels import SEPARATOR, Channel
+from tank_trials.bags.decoding import decoder
 from tank_trials.bags.export.exporting import export_bag
 from tank_trials.bags.mcap_storage import CHUNK_START
 from tank_trials.bags.reader import Bag
@@ -144,3 +145,10 @@ def test_arrays_within_arrays_do_not_make_columns_without_end(tmp_path, rows, me
     writer.close()
     with pytest.raises(InputError, match=message):
         export_bag(Bag(tmp_path / "bag"), tmp_path / "out")
+
+
+@pytest.mark.parametrize("length", [2 * 10**9, 10**30])
+def test_an_array_longer_than_any_payload_is_named(length):
+    decode = decoder(Channel("/a", "own/msg/Long", f"float64[{length}] values"))
+    with pytest.raises(InputError, match="/a has a message that is no own/msg/Long"):
+        decode(SMALL)

@@ -1,6 +1,7 @@
 """A simulated camera films a simulated trial, whose true path the import must give back."""
 
 import shutil
+from functools import partial
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from neuromast_core.errors import InputError
 from tank_trials.analysis.tracks import attached_track
 from tank_trials.runs import Run
+from tank_trials.tracking import importing
 from tank_trials.tracking.tracker_table import read_sightings
 from trials import in_process, messages, run_scenario, seconds
 
@@ -38,6 +40,11 @@ def run(trial, tmp_path):
 @pytest.fixture(scope="module")
 def filmed(truth):
     return truth(DELAY + np.arange(55 * FPS) / FPS)
+
+
+@pytest.fixture
+def no_page(monkeypatch):
+    monkeypatch.setattr(importing, "report_on", partial(importing.report_on, page=False))
 
 
 def overhead(positions):
@@ -91,6 +98,7 @@ def test_deeplabcut_is_masked_synchronised_and_scores_as_the_truth_does(
     assert bag == [path.read_bytes() for path in sorted(run.bag.iterdir())]
 
 
+@pytest.mark.usefixtures("no_page")
 def test_four_known_points_and_the_lens_undo_an_oblique_camera(run, truth, filmed, tmp_path):
     pairs = zip(oblique(CORNERS), CORNERS, strict=True)
     known = [word for (u, v), (x, y) in pairs for word in ("--known", f"{u},{v}={x},{y}")]
@@ -101,6 +109,7 @@ def test_four_known_points_and_the_lens_undo_an_oblique_camera(run, truth, filme
     assert error(run, truth) < 1e-4
 
 
+@pytest.mark.usefixtures("no_page")
 def test_episodes_that_the_video_missed_are_not_judged(trial, run, filmed, tmp_path):
     file = table(tmp_path / "a.csv", 1000 * filmed[: 20 * FPS], "Frame,X (mm),Y (mm)")
     metrics = attach(run, file, "--offset", DELAY)["metrics"]["robots"]["carl1"]
