@@ -24,8 +24,9 @@ class _Loader(Composer, yaml.CSafeLoader):
         self._values = 0
         self._sizes: dict[object, int] = {}
 
-    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
-        before, event = self._values, self.peek_event()
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
+        before = self._values
+        event: Any = self.peek_event()
         node = super().compose_node(parent, index)
         if isinstance(event, yaml.AliasEvent):
             self._values += self._sizes.get(node, MAX_VALUES)  # endless, if it is inside itself
@@ -40,6 +41,9 @@ class _Loader(Composer, yaml.CSafeLoader):
     def construct_integer(self, node: yaml.ScalarNode) -> int:
         return int(node.value) if DECIMAL.fullmatch(node.value) else self.construct_yaml_int(node)
 
+    def construct_text(self, node: yaml.ScalarNode) -> str:
+        return str(node.value)
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         """Refuses a repeated key, where PyYAML would silently keep the last."""
         seen = set()
@@ -53,7 +57,7 @@ class _Loader(Composer, yaml.CSafeLoader):
 
 
 _Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_integer)
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_text)
 
 
 def parse_yaml(text: str | bytes, source: object) -> Any:

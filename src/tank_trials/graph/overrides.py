@@ -48,8 +48,8 @@ class Overrides:
                 raise InputError("no robot of this scenario has a policy to choose")
             for name, key in keys.items():
                 assign(document, ["robots", name, "nodes", *key.split(".")], self.policy)
-        for key, value in map(parse_setting, self.settings):
-            for path in _paths(key, systems, document):
+        for words, value in map(parse_setting, self.settings):
+            for path in _paths(words, systems, document):
                 assign(document, path, value)
 
 
