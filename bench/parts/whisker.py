@@ -52,8 +52,8 @@ def rows() -> Iterator[Row]:
     paper = ("--model", "paper", "--data", "data/train", "--out", "paper")
     yield Row("`whisker train`, `paper`", "command", _whisker("train", "32 sites × 60 s", *paper))
     small, large = (
-        _whisker("evaluate", f"{count} positions", "--positions", count, "--no-stress")
-        for count in (2, 20)
+        _whisker("evaluate", f"--positions {count}", "--positions", count, "--no-stress")
+        for count in (1, 10)
     )
     yield Row("`whisker evaluate --no-stress`", "command", small, large, "Both models")
 
@@ -111,7 +111,7 @@ def tracking(recorder: Campaign) -> Iterator[Row]:
 
 def estimating(recorder: Campaign) -> Iterator[Row]:
     tunnel = recorder.tunnel("simulated", (0.05, 0.5))
-    small, large = (call(f"{s} s", partial(tunnel.deflections, s * RATE)) for s in (30, 300))
+    small, large = (call(f"{s} s", partial(tunnel.deflections, s * RATE)) for s in (10, 100))
     yield Row("The simulated whisker head", "Python", small, large)
 
     moving, _ = recorder.moving("followed", (0.0, 0.6), drift=0.005)

@@ -52,7 +52,8 @@ class SpectralLikelihood:
     def of(self, blocks: Blocks) -> Floats:
         """Its logarithm, [blocks, hypotheses], less a constant for each block."""
         products = blocks.mean[:, None, :, None] * blocks.mean[:, None, None, :] / 2
-        squares = np.concatenate([products, cross_spectra(blocks.transform, self._edges)], axis=1)
+        bands = cross_spectra(blocks.transform, self._edges)
+        squares = np.concatenate([products.astype(complex), bands], axis=1)
         statistics = flattened(squares).reshape(len(squares), -1).astype(np.float32)
         result = np.zeros((len(squares), len(self._means)))
         for pattern, rows in _patterns(blocks.seen):

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from scipy.signal import welch
@@ -94,6 +96,15 @@ def test_a_mirrored_playback_is_the_mirror_image(street_file):
     mirrored = wakes.Playback(field, 1.0, mirrored=True).velocity(points * [1, -1], 77.7)
     assert mirrored == pytest.approx(plain * [1, -1, 1], nan_ok=True)
     assert abs(plain[0, 1]) > 0.01
+
+
+def test_a_loop_of_whole_cycles_keeps_the_shedding_in_phase(street_file):
+    solved = SimpleNamespace(duration=150.0, attributes={"results": '{"strouhal": 0.25}'})
+    assert wakes.whole_cycles(solved) == 104
+    assert wakes.whole_cycles(FieldFile(street_file)) == 4
+    looped = wakes.Playback(StoredField(FieldFile(street_file)), 0.0, mirrored=False, loop=3.0)
+    place = np.array([[9.0, 0.3]])
+    assert looped.velocity(place, 3.5)[:, :2] == pytest.approx(looped.velocity(place, 0.5)[:, :2])
 
 
 def test_test_positions_are_new_and_the_papers_are_trained_on():

@@ -125,7 +125,7 @@ def _refuse_unlisted(folder: Path, entries: list[Entry]) -> None:
 
 def _sampled(path: Path, time: Floats, values: Floats) -> Floats:
     period = float(np.median(np.diff(time))) if len(time) > 1 else 0.0
-    length = np.ptp(time) + period if len(time) else 0.0
+    length = float(time[-1] - time[0]) + period if len(time) else 0.0
     if period > 1.01 / SLOWEST_RATE:
         raise InputError(
             f"{path} has {1 / period:.3g} frames a second, and {SLOWEST_RATE} are needed; "

@@ -56,7 +56,8 @@ class Tracks:
 def track_video(
     path: Path, settings: TrackerSettings, rest: Floats | None, advance: Advance = unseen
 ) -> Tracks:
-    tracker, times, tips, counts = TipTracker(settings, rest), [], [], []
+    tracker, tips, counts = TipTracker(settings, rest), [], []
+    times: list[float] = []
     found = False
     with Camera(path, settings.rate) as camera:
         for time, frame in camera.frames():

@@ -9,6 +9,7 @@ from neuromast_core.arrays import Flags, Floats, Ints
 from neuromast_core.errors import InputError
 from neuromast_core.seeds import stream
 from neuromast_core.terminal import Advance, unseen
+from neuromast_core.threads import one_thread
 from whisker_perception import spectra
 from whisker_perception.best import BestEstimator, WakeMap
 from whisker_perception.estimates import REGION
@@ -42,6 +43,7 @@ class Summary:
     scatter: Floats
 
 
+@one_thread()  # its matrices are small, and the model is then the same on any number of cores
 def train_best(recordings: Sequence[Recording], seed: int, advance: Advance = unseen) -> WakeMap:
     if not free_stream(recordings):
         raise InputError(

@@ -50,7 +50,7 @@ class Cantilevers:
         `water` is [samples, whiskers, stations, 3] in m/s.
         """
         steps, tips = int(np.ceil(period / LONGEST_STEP)), np.zeros((*water.shape[:2], 3))
-        water = np.require(water, float, "CW")  # any other layout would be compiled anew
+        water = np.require(water, float, ["C", "W"])  # any other layout would be compiled anew
         _bend(tips, self._state, water, self._axes, self._frequencies, period / steps, steps)
         return tips
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from neuromast_core.arrays import Floats
 from neuromast_core.terminal import Advance, unseen
+from neuromast_core.threads import one_thread
 from whisker_perception.estimates import Estimate, Estimator
 from whisker_perception.follower import follow
 from whisker_perception.layout import ALONG_TIME, WHISKERS
@@ -58,6 +59,7 @@ def simulated_trials(
     )
 
 
+@one_thread()
 def evaluate(estimator: Estimator, trials: Trials, advance: Advance = unseen) -> dict[str, Any]:
     result: dict[str, Any] = score(estimator, trials.recordings)
     for done, (name, recordings) in enumerate(trials.stresses.items(), 1):

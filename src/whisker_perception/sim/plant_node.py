@@ -10,7 +10,7 @@ from whisker_perception.frame_batches import BATCH_PERIOD, packed
 from whisker_perception.layout import RATE
 from whisker_perception.sim.settings import PlantSettings
 from whisker_perception.sim.tunnel import Tunnel
-from whisker_perception.sim.wakes import Playback, scenario_wake, usable
+from whisker_perception.sim.wakes import Playback, scenario_wake, whole_cycles
 
 FRAMES = round(BATCH_PERIOD * RATE)
 AGES = np.arange(FRAMES)[::-1] / RATE
@@ -28,7 +28,8 @@ class PlantNode(TrialNode[PlantSettings]):
     def reset(self) -> None:
         rng, wake = self.random(), None
         if self._field:
-            wake = Playback(self._field, rng.uniform(0, usable(self._field.file)), mirrored=False)
+            loop = whole_cycles(self._field.file)
+            wake = Playback(self._field, rng.uniform(0, loop), mirrored=False, loop=loop)
         self._tunnel = Tunnel(self.settings, wake, rng)
         self._start: int | None = None
         self._elapsed = 0

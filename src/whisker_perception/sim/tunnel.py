@@ -21,8 +21,8 @@ SETTLING = RATE // 2  # samples; a whisker's slower time constant is 0.04 s
 STRETCH = 2 * RATE  # samples at a time, whose water fits in the processor's cache
 PLACES, UNBENT_TIPS = head.places(STATIONS), head.places(np.ones(1))[:, 0]
 # From the wake's axes and units to the head's, less what the whiskers in front take of the speed.
-TO_HEAD = np.outer(np.repeat((1 - head.SHADOW) ** head.IN_FRONT, len(STATIONS)), [1, -1, 1])
-TO_HEAD = TO_HEAD.reshape(WHISKERS, -1, 3)
+SHADOWED = np.outer((1 - head.SHADOW) ** head.IN_FRONT, np.ones(len(STATIONS)))
+TO_HEAD = SHADOWED[..., None] * [1, -1, 1]
 
 
 def rest_positions(speed: float) -> Floats:
@@ -88,6 +88,7 @@ class Tunnel:
         around = np.stack([-PLACES[..., 1], PLACES[..., 0]], axis=-1) / CYLINDER_DIAMETER
         flow = self._eddies.history(around.reshape(-1, 2), clock).reshape(-1, *around.shape[:2], 3)
         flow[..., 0] += self._vibrate(len(times))[..., None]
+        along, across, upward = np.moveaxis(flow, -1, 0)
         if self.cylinder and self._wake:
             # Water brings news of where the cylinder was when it passed.
             behind = self.cylinder.along - PLACES[..., 1]
@@ -95,10 +96,11 @@ class Tunnel:
             aside = PLACES[..., 0] - self.cylinder.across(passed)
             points = np.stack(np.broadcast_arrays(behind, aside), axis=-1) / CYLINDER_DIAMETER
             wake = self._wake.velocity(points, clock[:, None, None])
-            along, across = flow[..., 0] + wake[..., 0], flow[..., 1] + wake[..., 1]
+            along += wake[..., 0]
+            across += wake[..., 1]
         else:
-            along, across = flow[..., 0] + 1, flow[..., 1]
-        water: Floats = np.stack([across, along, flow[..., 2]], axis=-1) * (speed * TO_HEAD)
+            along += 1
+        water: Floats = np.stack([across, along, upward], axis=-1) * (speed * TO_HEAD)
         return water
 
     def _vibrate(self, frames: int) -> Floats:

@@ -1,5 +1,6 @@
 """The runs of the flow solver that the simulated tunnel plays."""
 
+import json
 from functools import lru_cache
 from pathlib import Path
 
@@ -55,8 +56,10 @@ class Playback:
     and weakened by 1/x. Beyond the field's sides, the outermost flow holds.
     """
 
-    def __init__(self, field: StoredField, begin: float, mirrored: bool) -> None:
-        self._field, self._begin = field, begin
+    def __init__(
+        self, field: StoredField, begin: float, mirrored: bool, loop: float | None = None
+    ) -> None:
+        self._field, self._begin, self._loop = field, begin, loop or usable(field.file)
         self._flip = np.array([1, -1 if mirrored else 1, 1])
 
     def velocity(self, points: Floats, time: Floats | float) -> Floats:
@@ -64,7 +67,7 @@ class Playback:
         behind, aside = points[..., 0], points[..., 1]
         spread = np.sqrt(np.maximum(behind / WIDENING, 1))
         within = np.clip(np.stack([behind, self._flip[1] * aside / spread], axis=-1), *file.bounds)
-        moment = file.time[-1] - usable(file) + (self._begin + time) % usable(file)
+        moment = file.time[-1] - self._loop + (self._begin + time) % self._loop
         # Points that stand still are given once, and so are worked on once.
         shape = np.broadcast_shapes(behind.shape, np.shape(time))
         stored = self._field.velocity(np.broadcast_to(within, (*shape, 2)), moment)
@@ -76,6 +79,13 @@ class Playback:
 def usable(file: FieldFile) -> float:
     """D/U."""
     return max(file.duration - START_UP, file.duration / 2)
+
+
+def whole_cycles(file: FieldFile) -> float:
+    """D/U that loop without a jump in phase, which would shift the shedding frequency."""
+    strouhal = json.loads(file.attributes.get("results", "{}")).get("strouhal") or 0
+    cycles = int(usable(file) * strouhal)
+    return cycles / strouhal if cycles else usable(file)
 
 
 def scenario_wake(given: Path | None, advance: Advance = unseen) -> StoredField:
