@@ -95,5 +95,5 @@ def find_system(name: str) -> System:
     registered = entry_points(group=ENTRY_POINT_GROUP)
     if name not in registered.names:
         raise unknown("system", name, registered.names)
-    system: System = registered[name].load()
+    system: System = imported(registered[name].value)
     return system
