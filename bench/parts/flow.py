@@ -45,8 +45,8 @@ def solving() -> Iterator[Row]:
     def solve(kind: str, lattice: str, *options: object) -> Timing:
         return command(lattice.replace("x", " × "), "flow", kind, "--lattice", lattice, *options)
 
-    for case in RACES.values():  # compiles
-        case.model_copy(update={"lattice": (128, 64, 64)[: len(case.lattice)]}).start(1)
+    for kind, lattice in (("wake", "272x144"), ("jet", "24x24x24")):
+        solve(kind, lattice, "--steps", 1)  # compiles
     small = solve("wake", "272x144", "--re", 120, "--out", "small.nc")
     large = solve("wake", "864x448", "--re", 120, "--out", "large.nc")
     yield Row("`flow wake`, settled and 60 D/U", "command", small, large)
