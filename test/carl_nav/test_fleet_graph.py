@@ -75,20 +75,22 @@ def test_the_node_gives_the_methods_actions_on_the_same_inputs(tmp_path):
     assert survey.sources().used.sum() == 1
 
 
-def test_a_robot_that_drops_out_holds_nobody_up(tmp_path):
-    result = run_scenario(
-        tmp_path / "run", "carl2.plant.fails_at=1", name="plume_fleet", robots=2, duration=4.5
-    )
-    assert result.outcome == "completed"
-    assert seconds(messages(result.run.folder, "/carl2/pressures")[-1]) == 1
-    assert seconds(messages(result.run.folder, "/carl1/cmd_vel")[-1]) == 4.5
+@pytest.fixture(scope="module")
+def untethered(tmp_path_factory):
+    """Two robots that surface to talk, of which the second is lost at 1 s."""
+    out = tmp_path_factory.mktemp("untethered") / "run"
+    settings = "navigator.survey={link: surface, surface_interval: 5}", "carl2.plant.fails_at=1"
+    return run_scenario(out, *settings, "water.jets=[]", name="plume_fleet", robots=2, duration=9)
 
 
-def test_a_robot_without_a_tether_surfaces_on_the_graph(tmp_path):
-    link = "navigator.survey={link: surface, surface_interval: 5}"
-    run = run_scenario(
-        tmp_path / "run", link, "water.jets=[]", name="plume_fleet", robots=2, duration=9
-    ).run
+def test_a_robot_that_drops_out_holds_nobody_up(untethered):
+    assert untethered.outcome == "completed"
+    assert seconds(messages(untethered.run.folder, "/carl2/pressures")[-1]) == 1
+    assert seconds(messages(untethered.run.folder, "/carl1/cmd_vel")[-1]) == 9
+
+
+def test_a_robot_without_a_tether_surfaces_on_the_graph(untethered):
+    run = untethered.run
     depths = {
         seconds(m): -m.pose.pose.position.z for m in messages(run.folder, "/carl1/ground_truth")
     }

@@ -93,7 +93,9 @@ def test_a_missing_cut_or_foreign_file_is_refused_by_name(tmp_path):
     (tmp_path / "empty").touch()
     save_file({"weight": np.zeros(3)}, tmp_path / "foreign")
     faults = {"gone": "no model", "cut": "damaged", "empty": "damaged", "foreign": "not a model"}
-    for name, fault in faults.items():
+    with (tmp_path / "huge").open("wb") as sparse:
+        sparse.truncate(10**9)
+    for name, fault in (faults | {"huge": "bytes, so not a model"}).items():
         with pytest.raises(InputError, match=fault) as refusal:
             policy(model=str(tmp_path / name))
         assert str(tmp_path / name) in str(refusal.value)

@@ -78,7 +78,8 @@ def test_a_cards_logs_become_runs_that_keep_their_settings_replay_and_report(car
 
 def test_a_release_given_on_importing_moves_the_sources_and_is_noted(card, tmp_path):
     settings = ["navigator.survey.release=[1.4, 0.3, 1.571]"]
-    [report] = import_logs(card / "CARL0001.LOG", tmp_path / "run", settings).reports.values()
+    imported = import_logs(card / "CARL0001.LOG", tmp_path / "run", settings, page=False)
+    [report] = imported.reports.values()
     [source] = report.metrics["robots"]["carl1"]["sources"]
     assert source == pytest.approx([1.45, 0.9], abs=0.15)
     assert settings[0] in report.notices[0]
@@ -92,7 +93,7 @@ def test_damage_is_listed_as_a_gap_and_a_cut_file_is_read_up_to_the_cut(log, tmp
     log.write_bytes(content[: -10 * RECORD.size - 1])
     assert len(read_log(log).samples) == len(whole.samples) - 1 - 30 - 11
 
-    [report] = import_logs(log, tmp_path / "run").reports.values()
+    [report] = import_logs(log, tmp_path / "run", page=False).reports.values()
     assert report.notices == [
         "the log has a gap of 0.01 s at 0.99 s",
         "the log has a gap of 0.30 s at 1.19 s",
@@ -134,7 +135,7 @@ def test_an_unreadable_log_is_named_and_nothing_is_written(log, tmp_path, change
 def test_one_bad_log_does_not_keep_a_folders_others_out(log, tmp_path):
     (tmp_path / "CARL0001.LOG").touch()
     shutil.copy(log, tmp_path / "._CARL0002.LOG")
-    imported = import_logs(tmp_path, tmp_path / "runs")
+    imported = import_logs(tmp_path, tmp_path / "runs", page=False)
     assert list(imported.reports) == [tmp_path / "runs" / "CARL0002"]
     assert len(imported.skipped) == 1
     with pytest.raises(InputError, match="holds no robot's log"):

@@ -17,6 +17,7 @@ BRIEF = ("--steps", 32_000)
 def few_samples(monkeypatch, tmp_path):
     monkeypatch.setattr(explanation, "SHAP_SAMPLES", 10)
     monkeypatch.setattr(explanation, "STEPS", 50)
+    monkeypatch.setattr(study, "SPACINGS", (0.4, 1.2))
     monkeypatch.setattr(study, "STRENGTHS", (0, 1))
     monkeypatch.chdir(tmp_path)
 

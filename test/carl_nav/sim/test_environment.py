@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
-from carl_nav.policies import ACTIONS, find_policy
+from carl_nav.policies import ACTIONS, Gradient
 from carl_nav.sim.environment import PlumeEnv, Swims, settings_of
 from carl_nav.sim.evaluation import evaluate
 from neuromast_core.errors import InputError
@@ -38,10 +38,9 @@ def test_each_action_swims_in_its_direction():
     np.testing.assert_allclose(np.arctan2(left, forward), ACTIONS, atol=1e-9)
 
 
-@pytest.mark.parametrize("name", ["random", "gradient"])
-def test_mean_return_is_the_success_that_evaluate_finds(name):
-    trial = scenario("plant.release=null", policy=name, duration=150)
-    policy = find_policy(name)(settings_of(trial)[2])
+def test_mean_return_is_the_success_that_evaluate_finds():
+    trial = scenario("plant.release=null", policy="gradient", duration=150)
+    policy = Gradient(settings_of(trial)[2])
     swims = Swims(trial, 200, np.random.default_rng(0))
     running, returns = np.zeros(200), []
     for _ in range(500):

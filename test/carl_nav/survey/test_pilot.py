@@ -24,7 +24,7 @@ def alone():
 
 
 def test_it_enters_every_jet_in_half_the_time_of_gradient(alone):
-    gradient = search(policy="gradient", duration=400)
+    gradient = search(policy="gradient", duration=300)
     assert not alone.cut_short.any()
     assert alone.times_to_all.mean() < gradient.times_to_all.mean() / 2
 
@@ -40,8 +40,8 @@ def test_it_reports_nothing_when_the_jets_are_off():
 
 
 def test_it_still_finds_jets_with_a_dead_pair():
-    result = search("plant.faults=[{sensor: left exposed, kind: dead}]", trials=20)
-    assert np.median(result.times_to_all) < 140
+    result = search("plant.faults=[{sensor: left exposed, kind: dead}]", trials=20, duration=111)
+    assert np.median(result.times_to_all) < 110
 
 
 def test_a_tank_that_is_long_in_y_is_swept_as_well(alone):
