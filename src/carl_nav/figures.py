@@ -1,16 +1,20 @@
 """The pictures in a plume trial's report."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.patches import Circle
 
 from carl_nav.pitot import PAIRS
 from carl_nav.scores import Scores, Traces
 from neuromast_core.arrays import Flags, Floats
 from neuromast_core.errors import InputError
+from neuromast_core.figures import new_figure
 from tank_trials.analysis.proportions import Proportion
 from tank_trials.graph.scenario import Scenario
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 FOUND, MISSED = "#d55e00", "#59636e"
 GRID_POINTS = 300  # along the tank
@@ -25,7 +29,9 @@ def path_figure(
     found: Flags,
     radius: float,
     sources: Floats | None,
-) -> Figure:
+) -> "Figure":
+    from matplotlib.patches import Circle
+
     figure, axes = _tank(scenario, sources)
     succeeding = _within(traces.time, scores.start[found], scores.end[found])
     weight = float(np.clip(40 / max(len(found), 1), 0.3, 1.0))
@@ -39,7 +45,7 @@ def path_figure(
     return figure
 
 
-def fleet_figure(scenario: Scenario, paths: dict[str, Floats], sources: Floats | None) -> Figure:
+def fleet_figure(scenario: Scenario, paths: dict[str, Floats], sources: Floats | None) -> "Figure":
     figure, axes = _tank(scenario, sources)
     for number, (name, path) in enumerate(paths.items(), start=1):  # the first colour is blue
         axes.plot(*path.T, "-o", color=f"C{number}", lw=0.9, markevery=[0], label=name)
@@ -47,8 +53,8 @@ def fleet_figure(scenario: Scenario, paths: dict[str, Floats], sources: Floats |
     return figure
 
 
-def sensor_figure(traces: Traces, scores: Scores, found: Flags) -> Figure:
-    figure = Figure(figsize=(9, 4.5), layout="constrained")
+def sensor_figure(traces: Traces, scores: Scores, found: Flags) -> "Figure":
+    figure = new_figure(9, 4.5)
     pressure, depth = figure.subplots(2, sharex=True, height_ratios=(2, 1))
     origin = traces.time[0]
     for name, trace in zip(PAIRS, traces.dynamic_pressure.T, strict=True):
@@ -66,8 +72,8 @@ def sensor_figure(traces: Traces, scores: Scores, found: Flags) -> Figure:
     return figure
 
 
-def success_figure(rates: dict[str, Proportion], policy: str) -> Figure:
-    figure = Figure(figsize=(9, 0.9 + 0.45 * len(rates)), layout="constrained")
+def success_figure(rates: dict[str, Proportion], policy: str) -> "Figure":
+    figure = new_figure(9, 0.9 + 0.45 * len(rates))
     axes = figure.subplots()
     for row, rate in enumerate(rates.values()):
         axes.plot(100 * np.array(rate.interval), [row, row], color=FOUND, lw=2)
@@ -80,9 +86,9 @@ def success_figure(rates: dict[str, Proportion], policy: str) -> Figure:
     return figure
 
 
-def _tank(scenario: Scenario, sources: Floats | None) -> tuple[Figure, Axes]:
+def _tank(scenario: Scenario, sources: Floats | None) -> "tuple[Figure, Axes]":
     length, width = scenario.water.tank
-    figure = Figure(figsize=(9, min(7.6 * width / length + 1.1, 9)), layout="constrained")
+    figure = new_figure(9, min(7.6 * width / length + 1.1, 9))
     axes = figure.subplots()
     _draw_upflow(axes, scenario)
     if sources is not None and len(sources):
@@ -92,7 +98,7 @@ def _tank(scenario: Scenario, sources: Floats | None) -> tuple[Figure, Axes]:
     return figure, axes
 
 
-def _draw_upflow(axes: Axes, scenario: Scenario) -> None:
+def _draw_upflow(axes: "Axes", scenario: Scenario) -> None:
     try:
         field = scenario.water.field(scenario.seed)
     except InputError:  # the recording stands without it

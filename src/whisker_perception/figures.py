@@ -1,21 +1,24 @@
 """The pictures of a whisker trial, and of the study."""
 
 from statistics import NormalDist
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from neuromast_core.arrays import Floats
+from neuromast_core.figures import new_figure
 from whisker_perception.estimates import Estimate
 from whisker_perception.layout import PAIRS
 from whisker_perception.settings import UPDATE_PERIOD
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 TRACE_POINTS = 6000
 
 
-def source_figure(time: Floats, estimate: Estimate, truth: Floats) -> Figure:
-    figure = Figure(figsize=(9, 4.8), layout="constrained")
+def source_figure(time: Floats, estimate: Estimate, truth: Floats) -> "Figure":
+    figure = new_figure(9, 4.8)
     # The lines break wherever no source was reported.
     gaps = np.flatnonzero(np.diff(time) > 1.5 * UPDATE_PERIOD) + 1
     reach: Floats = NormalDist().inv_cdf(0.95) * np.sqrt(estimate.covariance.diagonal(0, 1, 2))
@@ -36,8 +39,8 @@ def source_figure(time: Floats, estimate: Estimate, truth: Floats) -> Figure:
     return figure
 
 
-def deflection_figure(time: Floats, deflection: Floats) -> Figure:
-    figure = Figure(figsize=(9, 3.2), layout="constrained")
+def deflection_figure(time: Floats, deflection: Floats) -> "Figure":
+    figure = new_figure(9, 3.2)
     axes, stride = figure.subplots(), -(-len(time) // TRACE_POINTS)
     shown = 1000 * deflection[::stride].T
     limit = np.max(np.abs(shown), initial=0.1, where=np.isfinite(shown))
@@ -50,8 +53,8 @@ def deflection_figure(time: Floats, deflection: Floats) -> Figure:
     return figure
 
 
-def study_figure(tables: dict[str, Any]) -> Figure:
-    figure = Figure(figsize=(9, 5), layout="constrained")
+def study_figure(tables: dict[str, Any]) -> "Figure":
+    figure = new_figure(9, 5)
     grid = figure.subplots(2, len(tables), sharex="col", sharey="row")
     for column, (table, rows) in zip(grid.T, tables.items(), strict=True):
         scale = 100 if table == "samples" else PAIRS

@@ -2,18 +2,15 @@
 
 from pathlib import Path
 
-from matplotlib.figure import Figure
-
 from carl_nav.calibration.channel import ChannelFit
-from neuromast_core.files import written_whole
+from neuromast_core.figures import new_figure, save_figure
 
 
 def draw_sweep(fit: ChannelFit, path: Path) -> None:
-    figure = Figure(figsize=(4.5, 4.2), layout="constrained")
+    figure = new_figure(4.5, 4.2)
     axes = figure.subplots()
     axes.axline((0, 0), slope=1, color="grey", lw=1, label="perfect")
     axes.plot(fit.speeds, fit.measured, "o", label=f"C² = {fit.probe.coefficient_squared:g}")
     axes.set(xlabel="channel speed (m/s)", ylabel="measured speed (m/s)", aspect="equal")
     axes.legend(frameon=False)
-    with written_whole(path) as draft:
-        figure.savefig(draft, dpi=150)
+    save_figure(figure, path)

@@ -15,7 +15,7 @@ from carl_nav.learn.scoring import Metrics
 from carl_nav.pitot import PAIRS
 from carl_nav.policies import ACTIONS
 from neuromast_core.arrays import Floats
-from neuromast_core.files import written_whole
+from neuromast_core.figures import new_figure, save_figure
 from tank_trials.graph.water import Water
 
 PAPER: dict[str, Any] = {
@@ -31,12 +31,11 @@ PAPER_MARK: dict[str, Any] = {"marker": "D", "ls": "", "mfc": "white", "color": 
 
 def save(figure: Figure, path: Path) -> None:
     figure.supxlabel("simulated", x=0.995, ha="right", color=MISSED, size="small")
-    with written_whole(path) as draft:
-        figure.savefig(draft, dpi=100)
+    save_figure(figure, path)
 
 
 def explanation_figure(explanation: Explanation) -> Figure:
-    figure = Figure(figsize=(10, 3.8), layout="constrained")
+    figure = new_figure(10, 3.8)
     actions, importance = figure.subplots(1, 2, width_ratios=(2, 1))
     _draw_actions(actions, explanation.numbers)
     _draw_importance(importance, [explanation.numbers])
@@ -47,7 +46,7 @@ def learning_figure(
     water: Water, study: dict[str, Any], example: Floats, rule_threshold: float
 ) -> Figure:
     """`example` is a path of the first network, [steps, 2] in m."""
-    figure = Figure(figsize=(10, 6.8), layout="constrained")
+    figure = new_figure(10, 6.8)
     panels = figure.subplot_mosaic("BC\nDE", width_ratios=(3, 2))
     networks = study["networks"]
     _draw_actions(panels["B"], networks[0])
@@ -74,7 +73,7 @@ def learning_figure(
 
 
 def spacing_figure(rows: Sequence[Metrics]) -> Figure:
-    figure = Figure(figsize=(9, 3.6), layout="constrained")
+    figure = new_figure(9, 3.6)
     detection, success = figure.subplots(1, 2, sharex=True)
     ratios = [row["spacing_d"] for row in rows]
     for policy in ("random", "gradient"):
@@ -95,7 +94,7 @@ def spacing_figure(rows: Sequence[Metrics]) -> Figure:
 
 
 def strength_figure(rows: Sequence[Metrics]) -> Figure:
-    figure = Figure(figsize=(9, 3.6), layout="constrained")
+    figure = new_figure(9, 3.6)
     speeds = [row["speed_m_s"] for row in rows]
     labels = {"success": "success (%)", "finds_per_hour": "finds an hour"}
     for axes, (metric, label) in zip(figure.subplots(1, 2), labels.items(), strict=True):
@@ -110,7 +109,7 @@ def strength_figure(rows: Sequence[Metrics]) -> Figure:
 
 
 def traverse_figure(numbers: dict[str, list[float | None]]) -> Figure:
-    figure = Figure(figsize=(7, 4), layout="constrained")
+    figure = new_figure(7, 4)
     axes = figure.subplots()
     offset = np.array(numbers["offset_d"], float)
     true, spread, measured, error = (

@@ -4,8 +4,8 @@ import csv
 from pathlib import Path
 
 import numpy as np
-from matplotlib.figure import Figure
 
+from neuromast_core.figures import new_figure, save_figure
 from neuromast_core.files import written_whole
 from neuromast_core.spreadsheets import as_text
 from tank_trials.analysis.pooling import Group
@@ -35,7 +35,7 @@ def write_figure(groups: list[Group], path: Path) -> None:
     keys = list(groups[0].settings)
     labels = [", ".join(group.settings.values()) or "all runs" for group in groups]
     width = 5 + 0.08 * max(map(len, labels))
-    figure = Figure(figsize=(width, 1.2 + 0.4 * len(groups)), layout="constrained")
+    figure = new_figure(width, 1.2 + 0.4 * len(groups))
     axes = figure.subplots()
     for row, group in enumerate(groups):
         success = group.success
@@ -49,5 +49,4 @@ def write_figure(groups: list[Group], path: Path) -> None:
     axes.set(xlim=(0, None), ylim=(len(groups) - 0.5, -0.5))
     axes.set_xlabel("success (%), with Wilson's 95% interval")
     axes.grid(axis="x", alpha=0.3)
-    with written_whole(path) as draft:
-        figure.savefig(draft)
+    save_figure(figure, path)

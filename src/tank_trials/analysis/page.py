@@ -10,13 +10,13 @@ from matplotlib import rc_context
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
+from neuromast_core.figures import DPI
 from tank_trials.graph.loading import scenario_text
 from tank_trials.graph.scenario import Scenario
 
 if TYPE_CHECKING:
     from tank_trials.analysis.report import Report
 
-DPI = 120
 PIECE = 10_000  # points; Agg's memory grows with a line that is drawn whole, until it gives up
 
 

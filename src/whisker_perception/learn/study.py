@@ -8,7 +8,8 @@ from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
-from neuromast_core.files import write_text, written_whole
+from neuromast_core.figures import save_figure
+from neuromast_core.files import write_text
 from neuromast_core.jobs import Study
 from neuromast_core.seeds import stream
 from neuromast_core.terminal import Advance, unseen
@@ -81,8 +82,7 @@ def run_study(
         }
     result = {"version": STUDY_VERSION, "seed": seed, "tables": tables}
     write_text(study.folder / "study.json", json.dumps(result, indent=1) + "\n")
-    with written_whole(study.folder / "sensitivity.png") as draft:
-        study_figure(tables).savefig(draft, dpi=110)
+    save_figure(study_figure(tables), study.folder / "sensitivity.png")
     return result
 
 
