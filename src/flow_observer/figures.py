@@ -1,22 +1,27 @@
 """The pictures in a wake trial's report."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.patches import Circle
 
 from flow_observer.sim.water import Box
 from flow_observer.swimmer import Vectors
 from neuromast_core.arrays import Floats
+from neuromast_core.figures import new_figure
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 OURS, OTHER = "#d55e00", "#59636e"
 TRACE_SAMPLES = 1200
 
 
-def path_figure(tracks: Sequence[tuple[Vectors, complex, bool]], region: Box) -> Figure:
+def path_figure(tracks: Sequence[tuple[Vectors, complex, bool]], region: Box) -> "Figure":
     """Each track is a path in D, its target, and whether it arrived."""
-    figure = Figure(figsize=(9, 4.8), layout="constrained")
+    from matplotlib.patches import Circle
+
+    figure = new_figure(9, 4.8)
     axes = figure.subplots()
     weight = float(np.clip(20 / len(tracks), 0.3, 1.0))
     for arrived, colour, label in ((False, OTHER, "failed or cut short"), (True, OURS, "arrived")):
@@ -31,8 +36,8 @@ def path_figure(tracks: Sequence[tuple[Vectors, complex, bool]], region: Box) ->
     return figure
 
 
-def difference_figure(time: Floats, estimated: Vectors, measured: Vectors) -> Figure:
-    figure = Figure(figsize=(9, 4.5), layout="constrained")
+def difference_figure(time: Floats, estimated: Vectors, measured: Vectors) -> "Figure":
+    figure = new_figure(9, 4.5)
     rows, shown = figure.subplots(2, sharex=True), slice(TRACE_SAMPLES)
     for axes, name, part in zip(rows, ("forward", "leftward"), (np.real, np.imag), strict=True):
         axes.plot(time[shown], part(measured[shown]), color=OTHER, lw=0.5, label="lateral probes")

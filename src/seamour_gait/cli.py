@@ -8,6 +8,7 @@ import typer
 import seamour_gait.learn.cli
 from neuromast_core import terminal
 from neuromast_core.errors import InputError
+from neuromast_core.figures import save_figure
 from neuromast_core.files import check_new, write_text, written_whole
 from neuromast_core.terminal import JsonOption, SetOption
 from seamour_gait.options import AddressOption, RobotOption, StrokeArgument
@@ -41,12 +42,11 @@ def show(
         joints[name] = {"min_deg": low, "max_deg": high, "peak_speed_deg_s": speed}
         lines.append(f"{name}: {low:g}° to {high:g}°, at up to {speed:.0f}°/s")
     if out:
-        from seamour_gait.figures import stroke_figure
+        from seamour_gait.stroke_figures import stroke_figure
 
-        with written_whole(out) as draft:
-            stroke_figure(loaded, described).savefig(draft, dpi=120)
+        save_figure(stroke_figure(loaded, described), out)
     if animation:
-        from seamour_gait.figures import save_animation
+        from seamour_gait.stroke_figures import save_animation
 
         with written_whole(animation) as draft, terminal.progress("drawing") as advance:
             save_animation(loaded, described, draft, advance)

@@ -64,3 +64,10 @@ def test_help_loads_nothing_heavy():
     probe = "import sys, neuromast_cli.main; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", probe], text=True).split()
     assert not {"numpy", "pydantic", "rclpy"} & set(loaded)
+
+
+def test_scoring_a_run_needs_no_matplotlib():
+    systems = ("carl_nav", "flow_observer", "seamour_gait", "whisker_perception")
+    reports = ", ".join(f"{system}.report" for system in systems)
+    probe = f"import sys, tank_trials.trial, {reports}; print(*sys.modules)"
+    assert b"matplotlib" not in subprocess.check_output([sys.executable, "-c", probe]).split()

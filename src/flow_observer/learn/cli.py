@@ -14,7 +14,8 @@ from flow_observer.interfaces import LEARNED
 from flow_observer.options import CoarseOption, MissionsOption, ModelsOption
 from neuromast_core.errors import unknown
 from neuromast_core.extras import require
-from neuromast_core.files import check_new, new_folder, write_text, written_whole
+from neuromast_core.figures import save_figure
+from neuromast_core.files import check_new, new_folder, write_text
 from neuromast_core.terminal import (
     ClusterOption,
     JsonOption,
@@ -103,8 +104,7 @@ def study(
         text = summary.tables(numbers)
         write_text(out / "study.json", json.dumps(numbers, indent=1))
         write_text(out / "study.md", text)
-        with written_whole(out / "study.png") as draft:
-            summary.figure(numbers).savefig(draft, dpi=100)
+        save_figure(summary.figure(numbers), out / "study.png")
     show({"out": str(out)} | numbers, f"{text}\nThese and a figure are in {out}", as_json=as_json)
 
 

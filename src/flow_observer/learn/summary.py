@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from flow_observer.learn.study import EVERYWHERE, Numbers
+from neuromast_core.figures import new_figure
 
 Rows = Mapping[str, Mapping[str, Any]]
 
@@ -34,7 +35,7 @@ def tables(numbers: Numbers) -> str:
 
 
 def figure(numbers: Numbers) -> Figure:
-    whole = Figure(figsize=(11, 10), layout="constrained")
+    whole = new_figure(11, 10)
     panels = whole.subplot_mosaic(
         [["success"] * 2, ["replacement"] * 2, ["perturbation", "contrasts"]]
     )
