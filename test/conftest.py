@@ -12,7 +12,9 @@ os.environ["ROS_DOMAIN_ID"] = str(20 + os.getpid() % 80)
 @pytest.fixture(scope="session")
 def plume_run(tmp_path_factory):
     """A finished lock-step trial that no test may change."""
-    return run_scenario(tmp_path_factory.mktemp("plume") / "run", duration=45, seed=0, page=True).run
+    return run_scenario(
+        tmp_path_factory.mktemp("plume") / "run", duration=45, seed=0, page=True
+    ).run
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,6 @@ of that length instead, which takes about five minutes an hour.
 import contextlib
 import csv
 import dataclasses
-import multiprocessing
 import shutil
 import struct
 import sys
@@ -18,7 +17,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from mcap.reader import make_reader
+from rosbags.highlevel import AnyReader
 from timing import SEED, Row, Timing, call, command
+
+from tank_trials.bags.decoding import decoder
+from tank_trials.bags.export.exporting import export_bag
+from tank_trials.bags.reader import Bag
+from tank_trials.bags.writer import BagWriter
+from tank_trials.graph.stamps import SECOND
 
 SHORT = {"1 min": 60, "10 min": 600}  # s; real trials, each replayed
 LONG = {"6 min": 360, "1 h": 3600}  # the first of those, stamped again and again
@@ -28,12 +35,11 @@ STAMP = struct.Struct("<iI")
 
 
 def rows() -> Iterator[Row]:
-    """The commands come first, since a child's peak memory is never less than its parent's."""
     for size, seconds in SHORT.items():
         record(size, seconds)
     yield replay(SHORT)
     for size, seconds in LONG.items():
-        apart(lengthen, Path("1 min"), Path(size), seconds)
+        lengthen(Path("1 min"), Path(size), seconds)
     yield from analyses(LONG)
     yield from copies(SHORT)
     yield from contests()
@@ -57,7 +63,7 @@ def analyses(runs: dict[str, float]) -> Iterator[Row]:
     yield row("`compare`, with its figure", lambda run: ("compare", run, "--out", f"{run} figure"))
     yield row("`bag info`", lambda run: ("bag", "info", run))
     for size, seconds in runs.items():
-        apart(film, Path(f"{size}.csv"), seconds)
+        film(Path(f"{size}.csv"), seconds)
     view = "--fps", FPS, "--point", "part0", "--scale", 0.004, "--origin", "0,450", "--offset", 0
     yield row(
         "`track import`, with its report",
@@ -101,20 +107,8 @@ def contests() -> Iterator[Row]:
         yield Row(job, "Python", *times, ", ".join(f"{r:.1f}× {n}" for n, r in ratios.items()))
 
 
-def apart(action: Callable[..., None], *arguments: object) -> None:
-    process = multiprocessing.get_context("fork").Process(target=action, args=arguments)
-    process.start()
-    process.join()
-    if process.exitcode:
-        raise RuntimeError(f"{action.__name__} failed")
-
-
 def lengthen(run: Path, out: Path, seconds: int) -> None:
     """Flushed twice a second of the bag's time, as in a tank."""
-    from tank_trials.bags.reader import Bag
-    from tank_trials.bags.writer import BagWriter
-    from tank_trials.graph.stamps import SECOND
-
     shutil.copytree(run, out, ignore=shutil.ignore_patterns("bag"))
     bag = Bag(run)
     records = list(bag.records())  # a simulated run's log times are its stamps
@@ -141,37 +135,25 @@ def film(path: Path, seconds: float) -> None:
 
 
 def our_read(bag: Path) -> int:
-    from tank_trials.bags.reader import Bag
-
     return sum(1 for _ in Bag(bag).records())
 
 
 def our_decode(bag: Path) -> int:
-    from tank_trials.bags.decoding import decoder
-    from tank_trials.bags.reader import Bag
-
     return sum(1 for channel, _, payload in Bag(bag).records() if decoder(channel)(payload))
 
 
 def our_csv(bag: Path) -> int:
-    from tank_trials.bags.export.exporting import export_bag
-    from tank_trials.bags.reader import Bag
-
     with tempfile.TemporaryDirectory(dir=".") as scratch:
         export = export_bag(Bag(bag), Path(scratch, "tables"))
     return sum(table.length for table in export.tables.values())
 
 
 def mcap_read(bag: Path) -> int:
-    from mcap.reader import make_reader
-
     with (bag / "bag_0.mcap").open("rb") as file:
         return sum(1 for _ in make_reader(file).iter_messages(log_time_order=False))
 
 
 def rosbags_messages(bag: Path, *, decode: bool) -> Iterator[tuple[Any, int, Any]]:
-    from rosbags.highlevel import AnyReader
-
     with AnyReader([bag]) as reader:
         if not decode:
             yield from reader.messages()
