@@ -73,7 +73,7 @@ def learning() -> Iterator[Row]:
     trained = tenfold(train, STEPS // 10)
     same = Path(str(STEPS)).read_bytes() == SHIPPED_MODEL.read_bytes()
     remark = f"{'Gives' if same else '**Does not give**'} the shipped network, byte for byte"
-    yield Row("`plume train`", "command", *trained, f"{remark}; the paper's took minutes")
+    yield Row("`plume train`", "command", *trained, remark)
     yield Row("`plume explain`", "command", *tenfold(explain, 20))
 
     sizes = "--seeds", 1, "--steps", STEPS // 10, "--trials", 20, "--set", "duration=30"
