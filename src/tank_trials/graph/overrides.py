@@ -70,7 +70,11 @@ def _paths(key: list[str], systems: dict[str, System], document: Document) -> li
     if head in systems:
         inside = [] if not rest or rest[0] in Robot.model_fields else ["nodes"]
         return [["robots", head, *inside, *rest]]
-    keys = {name: _keys_under(kind, document["robots"][name]) for name, kind in systems.items()}
+    # A setting of `replace` itself must not need the nodes that it is about to change.
+    keys = {
+        name: _keys_under(kind, {} if head == "replace" else document["robots"][name])
+        for name, kind in systems.items()
+    }
     robots = [name for name in keys if head in keys[name]]
     if not robots:
         raise unknown("key", head, {*Scenario.model_fields, *systems}.union(*keys.values()))

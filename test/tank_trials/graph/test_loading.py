@@ -126,3 +126,8 @@ def test_a_setting_goes_to_each_robot_of_a_mixed_fleet_that_has_it():
     assert robots["swimmer1"].nodes["guard"].max_speed == 0.25
     assert robots["carl1"].nodes["navigator"].speed == 0.1
     assert robots["carl2"].nodes["navigator"].rate == 3
+
+
+def test_a_node_that_is_not_installed_can_be_set_aside():
+    robot = scenario("replace.navigator=nowhere:Node", "replace={}").robots["carl1"]
+    assert robot.replace == {}
