@@ -12,7 +12,7 @@ import numpy as np
 
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
-from neuromast_core.files import check_version, written_whole
+from neuromast_core.files import check_version, existing_folder, written_whole
 
 FIELD_VERSION = 1
 VERSION_KEY = "neuromast_field_version"
@@ -211,7 +211,7 @@ def check_size(vectors: int, frames: int = 1) -> None:
 
 def free_space(folder: Path) -> int:
     """Bytes, on the disk where `folder` is or would be made."""
-    return shutil.disk_usage(next(filter(Path.exists, (folder, *folder.absolute().parents)))).free
+    return shutil.disk_usage(existing_folder(folder)).free
 
 
 def _even_axis(name: str, axis: Floats) -> Floats:

@@ -64,6 +64,12 @@ def check_new(path: Path | None, option: str = "--out", suffixes: Sequence[str] 
         raise InputError(f"cannot write in {folder}; choose another {option}")
 
 
+def existing_folder(path: Path) -> Path:
+    """The folder itself, or the nearest above it, in which it would be made."""
+    path = path.resolve()
+    return next(filter(Path.is_dir, (path, *path.parents)))
+
+
 def sync_folder(folder: Path) -> None:
     """Without this, a power cut can lose a new file's name, however well its contents were kept."""
     with suppress(OSError):  # some file systems cannot, and some folders may not be read

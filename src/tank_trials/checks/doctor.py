@@ -3,6 +3,7 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from neuromast_core.files import existing_folder
 from neuromast_core.terminal import Advance, unseen
 from tank_trials.checks.watch import Check
 from tank_trials.graph.host import RefusalError
@@ -22,8 +23,7 @@ def examine(scenario: Scenario, runs: Path, advance: Advance = unseen) -> list[C
     brief = scenario.model_copy(
         update={"duration": REHEARSAL, "checks": scenario.checks.model_copy(update=limits)}
     )
-    disk = next(folder for folder in (runs.resolve(), *runs.resolve().parents) if folder.is_dir())
-    with TemporaryDirectory(prefix=".doctor-", dir=disk) as scratch:
+    with TemporaryDirectory(prefix=".doctor-", dir=existing_folder(runs)) as scratch:
         run = begin(brief, Path(scratch, "run"), "realtime")
         run.update(rehearses=scenario.duration)
         try:
