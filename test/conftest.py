@@ -24,3 +24,8 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("../shared/data is absent")
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_key(tmp_path_factory):
+    os.environ["NEUROMAST_KEY"] = str(tmp_path_factory.mktemp("key") / "key")

@@ -90,6 +90,15 @@ class Pitot:
         """Take the next rest as a tare, wherever it is, if it comes within `TARE_OFFER`."""
         self._vouched = round(TARE_OFFER / self._step)
 
+    @property
+    def just_tared(self) -> Flags:
+        flags: Flags = self._tare_age == 0
+        return flags
+
+    @property
+    def offer_stands(self) -> bool:
+        return self._vouched > 0
+
     def update(self, samples: Floats, touching: Flags, thrusting: Flags) -> Reading | None:
         """`samples` is [samples, batch, 8] in Pa. None until a whole window has been seen."""
         low, high = PLAUSIBLE_PRESSURE

@@ -18,6 +18,7 @@ import tank_trials.console.cli
 import tank_trials.tracking.cli
 import whisker_perception.cli
 from neuromast_core.errors import InputError
+from tank_trials.graph.middleware import choose_fast_dds
 
 app = typer.Typer(
     help="Underwater robots that feel the flow.",
@@ -46,6 +47,7 @@ app.add_typer(calibrate, name="calibrate")
 
 
 def main() -> None:
+    choose_fast_dds()
     try:
         app(prog_name="neuromast")
     except InputError as error:

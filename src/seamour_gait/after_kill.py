@@ -6,6 +6,5 @@ from tank_trials.graph.scenario import Robot
 
 
 def turn_off(robot: Robot) -> None:
-    """A real PCA9685 goes on pulsing. The modelled one has ended with its driver."""
-    if robot.backend == "hardware":
-        board.ServoBoard(board.raspberry_pi_bus(), calibration_of(robot.nodes).address).turn_off()
+    """A PCA9685 goes on pulsing."""
+    board.ServoBoard(board.raspberry_pi_bus(), calibration_of(robot.nodes).address).turn_off()

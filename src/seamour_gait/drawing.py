@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,10 @@ from neuromast_core.parameters import settings_in
 from seamour_gait.joints import GROUPS
 from seamour_gait.kinematics import link_poses
 from seamour_gait.robot import Robot
-from seamour_gait.settings import PlantSettings
+from seamour_gait.settings import PlantSettings, PlayerSettings
+from seamour_gait.strokes import Stroke
 from tank_trials.analysis.findings import TRUTH
-from tank_trials.console.drawing import Drawing, Plot
+from tank_trials.console.drawing import Action, Drawing, Menu, Plot
 from tank_trials.console.shapes import GREY, INK, UNTURNED, Label, Shape, Solid, outline, pose_of
 
 SHOULDER = ("pitch", "yaw", "roll")
@@ -22,7 +24,7 @@ SHOULDER = ("pitch", "yaw", "roll")
 class SeamourDrawing(Drawing):
     """A real robot measures neither pose nor angles, so it is drawn in grey, as commanded."""
 
-    topics = (TRUTH, "joint_states", "servos/state")
+    topics = (TRUTH, "joint_states", "servos/state", "gait/state")
     plots = (
         Plot(
             "Left shoulder, commanded (°)",
@@ -63,6 +65,24 @@ class SeamourDrawing(Drawing):
                 (body * Rotation.from_matrix(part.rotation)).as_quat(),
             )
         return shapes
+
+    def activity(self, latest: Mapping[str, Any]) -> str:
+        gait = latest.get("gait/state")
+        return f"stroke {gait.stroke}, cycle {gait.cycle}" if gait and gait.playing else "no stroke"
+
+    def menu(self) -> Menu | None:
+        if not isinstance(player := self.nodes["player"], PlayerSettings):
+            return None
+        own = Path(player.stroke).name
+
+        def request(choice: str) -> dict[str, str]:
+            return {"stroke": "" if choice == own else choice}
+
+        actions = (
+            Action("Start stroke", "gait/start", "neuromast.srv:PlayStroke", request),
+            Action("End stroke", "gait/stop", "std_srvs.srv:Trigger"),
+        )
+        return Menu("Stroke", [own, *sorted(Stroke.shipped().keys() - {own})], actions)
 
     def surroundings(self, time: float) -> dict[str, Shape]:
         return {"tank": outline((0, 0, 0), self.scenario.water.tank)}

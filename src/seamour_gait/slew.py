@@ -9,7 +9,7 @@ from seamour_gait.joints import FRAME_PERIOD, JOINTS
 from seamour_gait.strokes import Limits
 
 SETTLING = 0.3  # s of neutral pulses before they stop, for a servo that lags behind them
-LONGEST_STRIDE = 3 * FRAME_PERIOD  # s that one update makes up for, so that a stall is not a jump
+LONGEST_STRIDE = 2 * FRAME_PERIOD  # s that an update makes up for; any longer was a stall
 
 
 class Mode(IntEnum):
@@ -42,11 +42,13 @@ class Slew:
         """`command` is in rad, or None for neutral and then off. `elapsed` is in s."""
         if self.mode == Mode.FAULT:
             return
+        if elapsed > LONGEST_STRIDE:
+            elapsed = FRAME_PERIOD
         if command is not None:
             self.mode, self._settled = Mode.FOLLOWING, 0.0
             target = np.clip(command, self._limits.lower, self._limits.upper)
             speed = np.where(self._met, self._limits.speed, self._approach_speed)
-            self._move(target, speed * min(elapsed, LONGEST_STRIDE))
+            self._move(target, speed * elapsed)
             self._met |= self.angles == target
         elif self.powered:
             self._settled += 0 if self.angles.any() else elapsed

@@ -2,6 +2,8 @@
 
 import shutil
 import traceback
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import mkdtemp
@@ -13,18 +15,22 @@ from neuromast_core.terminal import Advance, unseen
 from tank_trials.analysis.report import write_report
 from tank_trials.bags.disk import RecordingError
 from tank_trials.console.starting import beside, check_port
+from tank_trials.graph.claims import claimed, domain_name
 from tank_trials.graph.host import RefusalError, hosted
-from tank_trials.graph.network import Reach, nodes_in
+from tank_trials.graph.key import Key
+from tank_trials.graph.middleware import check_middleware
+from tank_trials.graph.network import Reach, apart, nodes_in
 from tank_trials.graph.plan import plan_nodes
 from tank_trials.graph.scenario import Scenario
 from tank_trials.graph.signals import stop_requests
-from tank_trials.graph.supervisor import supervise
+from tank_trials.graph.supervisor import outlives_its_node, supervise
 from tank_trials.replay.lineage import note_comparison
 from tank_trials.replay.source import Source
 from tank_trials.runs import Run
 
 Mode = Literal["lock-step", "realtime", "processes", "launch"]
 MAX_PROCESSES = 56  # loopback.xml looks for 64 participants, and tools need some
+TAKEN = "{} is already on the ROS graph; end it, or give this trial another ROS_DOMAIN_ID"
 
 
 @dataclass(frozen=True)
@@ -52,24 +58,26 @@ def run_trial(
     `host` is the one of the scenario's hosts that this machine is, and `port` the console's.
     Without a `page` there are metrics, and report.html is left for `neuromast report` to draw.
     """
-    run = begin(scenario, out, mode, host, port)
-    try:
-        with beside(run, port):
+    if mode == "realtime" and any(outlives_its_node(scenario, p) for p in plan_nodes(scenario)):
+        mode = "processes"  # so that one is left to turn the device off if the other is killed
+    with begun(scenario, out, mode, host, port) as run, beside(run, port):
+        try:
             failure = perform(run, mode, advance)
-    except RefusalError:
-        shutil.rmtree(run.folder.parent if run.host else run.folder)  # the trial never began
-        raise
-    return conclude(run, failure, page=page)
+        except RefusalError:
+            shutil.rmtree(run.folder.parent if run.host else run.folder)  # the trial never began
+            raise
+        return conclude(run, failure, page=page)
 
 
-def begin(
+@contextmanager
+def begun(
     scenario: Scenario,
     out: Path | None,
     mode: Mode,
     host: str | None = None,
     port: int | None = None,
-) -> Run:
-    """The last checks, and only then the run's folder."""
+) -> Iterator[Run]:
+    """The last checks, and only then the run, which has its ROS domain until the block ends."""
     check_new(out)
     if mode == "lock-step" and (scenario.hosts or port or not scenario.simulated):
         raise InputError("real time cannot be stepped; use --realtime or --processes")
@@ -89,20 +97,32 @@ def begin(
         Source(scenario).check()
     if port:
         check_port(port)
-    if mode != "lock-step":
-        found = nodes_in(reach)
-        # The nodes of other hosts may well be there first.
-        found -= {(n.name, n.namespace) for n in plan_nodes(scenario) if n.host != other}
-        robots = sorted({space[1:] for _, space in found} & scenario.robots.keys())
-        if robots or found.intersection((node.name, node.namespace) for node in share):
-            what = f"a robot named {robots[0]}" if robots else "another trial"
-            raise InputError(
-                f"{what} is already on the ROS graph; end it, or give this trial another "
-                "ROS_DOMAIN_ID"
-            )
-    if other:
-        return Run.create(scenario, Path(mkdtemp(prefix="neuromast-"), "run"), host=other)
-    return Run.create(scenario, out, mode=mode)
+    if mode != "launch":
+        check_middleware()
+    Key.of(scenario.hosts)
+    with ExitStack() as claims:
+        if mode != "lock-step":
+            # The launcher's own process may have loaded ROS with any settings.
+            found = apart(nodes_in, reach) if mode == "launch" else nodes_in(reach)
+            _check_names(scenario, other, found)
+            # Two trials that start together do not see each other on the graph.
+            claims.enter_context(claimed(domain_name(other), TAKEN.format("another trial")))
+        if other:
+            run = Run.create(scenario, Path(mkdtemp(prefix="neuromast-"), "run"), host=other)
+        else:
+            run = Run.create(scenario, out, mode=mode)
+        claims.enter_context(claimed(run.folder))
+        yield run
+
+
+def _check_names(scenario: Scenario, host: str, found: set[tuple[str, str]]) -> None:
+    plans = plan_nodes(scenario)
+    # The nodes of other hosts may well be there first.
+    found = found - {(plan.name, plan.namespace) for plan in plans if plan.host != host}
+    if robots := sorted({space[1:] for _, space in found} & scenario.robots.keys()):
+        raise InputError(TAKEN.format(f"a robot named {robots[0]}"))
+    if found.intersection((plan.name, plan.namespace) for plan in plans):
+        raise InputError(TAKEN.format("another trial"))
 
 
 def perform(run: Run, mode: Mode, advance: Advance = unseen) -> str | None:

@@ -11,12 +11,14 @@ from rclpy.node import Node
 from std_srvs.srv import Trigger
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
+from neuromast.msg import GuardState
 from neuromast.srv import PlayStroke
-from seamour_gait.joints import JOINTS
+from seamour_gait.joints import FRAME_PERIOD, JOINTS
 from seamour_gait.slew import Mode
 from seamour_gait.strokes import Stroke
 from seamour_gait.system import TOPICS
 from tank_trials.graph.host import hosted
+from tank_trials.graph.node import TrialNode
 from tank_trials.graph.plan import DIAGNOSTICS, plan_nodes
 from tank_trials.graph.stamps import nanoseconds
 from tank_trials.graph.wiring import QOS, message_class
@@ -185,6 +187,36 @@ def test_the_driver_goes_to_neutral_and_then_off_with_whole_pulses(rig, way):
     widths = np.array([frame[YAW] for frame in chip.frames if frame[YAW]])
     assert widths.max() > 1600
     assert (widths.min(), widths[-1]) == pytest.approx((1000, 1000), abs=2.5)
+
+
+@pytest.mark.parametrize("stalled", ["player", "guard", "everything"])
+def test_after_a_stall_real_servos_never_jump_and_move_only_when_armed_again(rig, stalled):
+    rig = rig("sil", "servos.watchdog=0.3")
+    rig.arm_until_the_flipper_is_out()
+    if stalled == "everything":
+        time.sleep(1)
+    else:
+        rig.nodes[stalled].closed = True
+    rig.until(lambda: rig.state.mode == Mode.OFF)
+    rig.nodes["player"].closed = rig.nodes["guard"].closed = False
+    off = len(rig.heard["servos/state"])
+    rig.frames(15)
+    assert {state.mode for state in rig.heard["servos/state"][off:]} == {Mode.OFF}
+    assert rig.heard["guard/state"][-1].state == GuardState.DISARMED
+    angles = np.degrees([state.commanded for state in rig.heard["servos/state"]])
+    assert np.abs(np.diff(angles, axis=0)).max() <= 390 * 2 * FRAME_PERIOD  # the servos' speed
+    rig.arm_until_the_flipper_is_out()
+
+
+def test_a_wall_clock_that_steps_an_hour_disarms_and_is_not_caught_up(rig, monkeypatch):
+    rig = rig("sil", *PATIENT)
+    rig.arm_until_the_flipper_is_out()
+    now, before = TrialNode.now, len(rig.heard["ground_truth"])
+    monkeypatch.setattr(TrialNode, "now", lambda node: now(node) + nanoseconds(3600))
+    rig.until(lambda: seconds(rig.heard["ground_truth"][-1]) > time.time() + 3599)
+    assert len(rig.heard["ground_truth"]) - before < 250
+    rig.until(lambda: "clock jumped" in rig.heard["guard/state"][-1].reason)
+    assert rig.call("emergency_stop").success
 
 
 def test_the_guard_keeps_angles_in_range_and_refuses_malformed_commands(rig):

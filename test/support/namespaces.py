@@ -10,6 +10,13 @@ from pathlib import Path
 from trials import COMMAND, environment, wait_until
 
 ADDRESSES = {"base": "10.77.0.1", "pi": "10.77.0.2", "stranger": "10.77.0.3"}
+NO_PROFILE = dict.fromkeys(
+    (
+        "FASTRTPS_DEFAULT_PROFILES_FILE",
+        "FASTDDS_DEFAULT_PROFILES_FILE",
+        "ROS_AUTOMATIC_DISCOVERY_RANGE",
+    )
+)
 
 
 def namespaces_allowed():
@@ -55,12 +62,8 @@ class Machine:
             "import rclpy, time; rclpy.init(); node = rclpy.create_node('_look'); time.sleep(4);"
             "print(*node.get_node_names(), flush=True); import os; os._exit(0)"
         )
-        defaults = dict.fromkeys(
-            ("FASTRTPS_DEFAULT_PROFILES_FILE", "ROS_AUTOMATIC_DISCOVERY_RANGE")
-        )
-        return set(self.output(sys.executable, "-c", look, **defaults | variables).split()) - {
-            "_look"
-        }
+        seen = self.output(sys.executable, "-c", look, **NO_PROFILE | variables).split()
+        return {name for name in seen if not name.startswith("_")}
 
 
 def _end(process):

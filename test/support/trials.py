@@ -126,6 +126,11 @@ def wait_for_message(folder, topic):
     wait_until(recorded)
 
 
+def process_of(folder, word):
+    [pid] = (pid for pid, words in processes_of(folder).items() if word in words)
+    return pid
+
+
 def processes_of(folder):
     """The command lines of living processes that name a run, by process id."""
     found = {}

@@ -28,6 +28,7 @@ class PitotNode(TrialNode[PitotSettings]):
         self._pitot = Pitot(self.settings, batch=1, step=STATUS_PERIOD)
         self._samples: deque[Any] = deque(maxlen=MOST_SAMPLES)
         self._tares: deque[int] = deque(maxlen=MOST_SAMPLES)
+        self._asked = False
 
     def _on_pressures(self, message: Any) -> None:
         self._samples.append((message.exposed, message.shielded))
@@ -36,6 +37,7 @@ class PitotNode(TrialNode[PitotSettings]):
         while self._tares and self._tares[0] <= stamp_of(contact):
             self._tares.popleft()
             self._pitot.offer_tare()
+            self._asked = True
         samples = np.array(self._samples or [np.nan] * len(SENSORS), float)
         self._samples.clear()
         reading = self._pitot.update(
@@ -54,7 +56,15 @@ class PitotNode(TrialNode[PitotSettings]):
                 depth=float(reading.depth[0]),
             )
         )
-        self._health.report(stamp_of(contact), _faults(reading))
+        self._health.report(stamp_of(contact), _faults(reading), news=self._answer())
+
+    def _answer(self) -> str:
+        """To the operator's tare, once it is known."""
+        taken = self._pitot.just_tared[0]
+        if not self._asked or (self._pitot.offer_stands and not taken):
+            return ""
+        self._asked = False
+        return "tare taken" if taken else "tare NOT taken, since its motors ran; disarm it first"
 
 
 def _faults(reading: Reading) -> str:

@@ -13,6 +13,7 @@ from carl_nav.sim.settings import PlantSettings
 from carl_nav.sim.truth import TruthMessage
 from flow_fields.field import FlowField
 from neuromast_core.arrays import Flags, Floats
+from tank_trials.graph.cadence import Cadence
 from tank_trials.graph.interlock import Interlock
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import nanoseconds
@@ -23,11 +24,13 @@ SAMPLE_NS = nanoseconds(SAMPLE_PERIOD)
 class PlantNode(TrialNode[PlantSettings]):
     def setup(self) -> None:
         water = self.scenario.water.field(self.scenario.seed)
+        if self.scenario.water.file:  # whose kernel must not be compiled during the trial
+            water.velocity(np.zeros((1, 1, 2)), np.zeros((1, 1)))
         self._robots = [_Robot(self, name, water) for name in self.plan.robots]
         self.follow_time(self._tick, SAMPLE_PERIOD)
 
     def reset(self) -> None:
-        self._stamp: int | None = None
+        self._samples: Cadence | None = None
         for robot in self._robots:
             robot.reset()
 
@@ -36,12 +39,10 @@ class PlantNode(TrialNode[PlantSettings]):
             robot.interlock.disarm()
 
     def _tick(self, now: int) -> None:
-        if self._stamp is None:
-            self._stamp = 0 if self.scenario.simulated else now
-        while self._stamp + SAMPLE_NS <= now:
-            self._stamp += SAMPLE_NS
+        self._samples = self._samples or self.cadence(SAMPLE_NS, now)
+        for stamp in self._samples.due(now):
             for robot in self._robots:
-                robot.publish_sample(self._stamp)
+                robot.publish_sample(stamp)
 
 
 class _Robot:

@@ -18,6 +18,7 @@ from flow_observer.sim.water import Water
 from flow_observer.swimmer import PROBE_NOISE, PROBES, SPEED
 from neuromast.msg import ProbeFlow, WakeMission
 from neuromast_core.seeds import stream
+from tank_trials.graph.cadence import Cadence
 from tank_trials.graph.interlock import Interlock
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import nanoseconds, stamped
@@ -76,21 +77,20 @@ class _Swimmer:
         # Streams of their own give every interface the same missions, however long each takes.
         self._missions = stream(self._node.scenario.seed, f"{self._name}/missions")
         self._noise = self._node.random(self._name)
-        self._stamp: int | None = None
+        self._samples: Cadence | None = None
         self._mission.number = 0
         self._release()
 
     def catch_up(self, now: int) -> None:
-        if self._stamp is None:  # late enough for the first odometry to have a stamp
-            self._stamp = (0 if self._node.scenario.simulated else now) + self._delay
-        while self._stamp + self._period <= now:
+        # Late enough for the first odometry to have a stamp.
+        self._samples = self._samples or self._node.cadence(self._period, now, self._delay)
+        for stamp in self._samples.due(now):
             if self._ended:
                 self._release()
             elif self._begun:
-                self._advance(self.interlock.command(self._stamp))
-            self._stamp += self._period
+                self._advance(self.interlock.command(stamp - self._period))
             self._begun, self._ended = True, self._plant.outcome[0] != Outcome.UNDER_WAY
-            self._publish(self._stamp)
+            self._publish(stamp)
 
     def _release(self) -> None:
         self._plant = Plant(self._water, draw_missions(1, self._water.duration, self._missions))

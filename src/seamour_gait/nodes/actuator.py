@@ -27,11 +27,13 @@ class Actuator(Interlock):
 
     def follow(self, stamp: int, elapsed: float) -> None:
         """Move towards the command in force at `stamp`, for `elapsed` s."""
-        command = self.command(stamp)
+        command, powered = self.command(stamp), self.slew.powered
         if command and command.follow and stamp - stamp_of(command) < OLDEST_COMMAND:
             self.slew.update(command.position, elapsed)
         else:
             self.slew.update(None, elapsed)
+        if self.real and powered and not self.slew.powered:
+            self.disarm("the servos turned off for want of commands")
 
     def publish(self, stamp: int) -> None:
         self._state.armed, self._state.mode = self.armed, int(self.slew.mode)

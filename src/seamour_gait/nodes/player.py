@@ -40,7 +40,7 @@ class PlayerNode(TrialNode[PlayerSettings]):
             self.listen("gait/request", lambda request: self._requests.append(request))
         else:
             self._accepted = self.output("gait/request")
-            self.create_service(PlayStroke, "gait/start", self._start)
+            self._starting = self.create_service(PlayStroke, "gait/start", self._start)
             self.create_service(Trigger, "gait/stop", self._stop)
 
     def reset(self) -> None:
@@ -80,6 +80,8 @@ class PlayerNode(TrialNode[PlayerSettings]):
     def _start(self, request: Any, response: Any) -> Any:
         name = request.stroke or self.settings.stroke
         try:
+            if refusal := self.key.refusal(self._starting.service_name, request):
+                raise InputError(refusal)
             stroke = Stroke.load_within(name, self._limits) if request.stroke else self._stroke
             if not self._live:
                 raise InputError("the servos are not following; call arm first")

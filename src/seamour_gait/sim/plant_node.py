@@ -15,6 +15,7 @@ from seamour_gait.robot import Robot
 from seamour_gait.settings import PlantSettings, calibration_of
 from seamour_gait.sim.layout import RATES
 from seamour_gait.sim.plant import Plant
+from tank_trials.graph.cadence import Cadence
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import nanoseconds, stamped
 
@@ -32,18 +33,17 @@ class PlantNode(TrialNode[PlantSettings]):
         self.follow_time(self._tick, FRAME_PERIOD)
 
     def reset(self) -> None:
-        self._stamp: int | None = None
+        self._frames: Cadence | None = None
         for robot in self._robots:
             robot.reset()
 
     def _tick(self, now: int) -> None:
-        if self._stamp is None:
+        if self._frames is None:
             # Half a frame early on the wall clock, so that a timer's jitter never skips one.
-            self._stamp = now if self.scenario.simulated else now - FRAME // 2
-        while self._stamp + FRAME <= now:
-            self._stamp += FRAME
+            self._frames = Cadence(FRAME, now if self.scenario.simulated else now - FRAME // 2)
+        for stamp in self._frames.due(now):
             for robot in self._robots:
-                robot.advance(self._stamp)
+                robot.advance(stamp)
 
 
 class _Swimmer:

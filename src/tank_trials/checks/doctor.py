@@ -9,7 +9,7 @@ from tank_trials.checks.watch import Check
 from tank_trials.graph.host import RefusalError
 from tank_trials.graph.plan import plan_nodes
 from tank_trials.graph.scenario import Scenario
-from tank_trials.trial import begin, perform
+from tank_trials.trial import begun, perform
 
 REHEARSAL = 4.0  # s
 START_TIMEOUT = 15.0  # s
@@ -23,8 +23,10 @@ def examine(scenario: Scenario, runs: Path, advance: Advance = unseen) -> list[C
     brief = scenario.model_copy(
         update={"duration": REHEARSAL, "checks": scenario.checks.model_copy(update=limits)}
     )
-    with TemporaryDirectory(prefix=".doctor-", dir=existing_folder(runs)) as scratch:
-        run = begin(brief, Path(scratch, "run"), "realtime")
+    with (
+        TemporaryDirectory(prefix=".doctor-", dir=existing_folder(runs)) as scratch,
+        begun(brief, Path(scratch, "run"), "realtime") as run,
+    ):
         run.update(rehearses=scenario.duration)
         try:
             failure = perform(run, "realtime", advance)

@@ -5,15 +5,20 @@ import json
 import time
 from typing import Any
 
+from std_srvs.srv import Trigger
+
 from neuromast.msg import RollCall
 from neuromast.srv import DescribeHost
 from neuromast_core.errors import InputError
 from neuromast_core.files import digest_of
 from tank_trials.checks.watch import Check, RemoteClock
+from tank_trials.graph.guard import STOP_SERVICE
+from tank_trials.graph.key import key_file
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.plan import CONDUCTOR, NodePlan, plan_nodes
 from tank_trials.graph.scenario import Scenario
 from tank_trials.graph.stamps import nanoseconds
+from tank_trials.graph.stopping import StopRelay
 
 ABANDONED = 10.0  # s without a question, after which the first host is taken to be gone
 POLL_PERIOD = 0.1  # s
@@ -26,11 +31,16 @@ class Beacon(TrialNode[Any]):
         self._digest = settings_digest(self.scenario, self.plan.host)
         self._asked: float | None = None
         self.create_service(DescribeHost, f"{self.plan.full_name}/describe", self._describe)
+        # So that a stop given on this host stays in force while the first cannot be reached.
+        self.create_service(
+            Trigger, STOP_SERVICE, StopRelay(self, self.scenario.guarded, self.call).serve
+        )
         self.every(POLL_PERIOD, self._follow_the_trial)
 
     def _describe(self, _: Any, response: Any) -> Any:
         self._asked = time.monotonic()
         response.wall_clock, response.settings = time.time_ns(), self._digest
+        response.key = self.key.fingerprint
         return response
 
     def _follow_the_trial(self) -> None:
@@ -52,7 +62,7 @@ class RemoteHost:
         self._client = node.create_client(DescribeHost, f"{beacon.full_name}/describe")
         self._clock = RemoteClock(beacon.host)
         self._digest = settings_digest(node.scenario, beacon.host)
-        self._theirs: str | None = None
+        self._theirs: Any = None
         self._question: Any = None
 
     @property
@@ -61,12 +71,20 @@ class RemoteHost:
 
     def agreed(self) -> bool:
         """Whether it has answered yet. Raises InputError if it was started with other settings."""
-        if self._theirs not in (None, self._digest):
+        if self._theirs is None:
+            return False
+        if self._theirs.key != self._node.key.fingerprint:
+            address = self._node.scenario.hosts[self._beacon.host]
+            raise InputError(
+                f"host {self._beacon.host} has another key; give it this one's, as with "
+                f"`scp {key_file()} {address}:.config/neuromast/key`, and start it again"
+            )
+        if self._theirs.settings != self._digest:
             raise InputError(
                 f"the nodes on host {self._beacon.host} have other settings than this scenario "
                 "gives them; start both hosts with the same files and options"
             )
-        return self._theirs is not None
+        return True
 
     def ask(self) -> None:
         if not self._client.service_is_ready():
@@ -77,7 +95,7 @@ class RemoteHost:
 
         def note(answer: Any) -> None:
             self._clock.answered(asked, answer.result().wall_clock, time.time_ns())
-            self._theirs = answer.result().settings
+            self._theirs = answer.result()
 
         self._question = self._client.call_async(DescribeHost.Request())
         self._question.add_done_callback(note)

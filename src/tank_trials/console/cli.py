@@ -56,16 +56,11 @@ def console(
             scene = recorded_scene(run, advance)
         play(scene, port, announce)
     else:
-        from concurrent.futures import ProcessPoolExecutor
-        from multiprocessing import get_context
-
         from tank_trials.console.live import attend
         from tank_trials.console.remote import running_trial
+        from tank_trials.graph.network import apart
 
-        # In a process of its own, since this one may yet have to reach other hosts.
-        with ProcessPoolExecutor(1, get_context("spawn")) as scout:
-            running = scout.submit(running_trial).result()
-        attend(Run.open(running), port if page else None, announce)
+        attend(Run.open(apart(running_trial)), port if page else None, announce)
 
 
 @app.command(epilog="Example: neuromast arm carl1")
@@ -111,14 +106,13 @@ def stop(
 @contextmanager
 def _link(scenario: str | None, host: str | None) -> Iterator["Remote"]:
     from tank_trials.console.remote import remote
-    from tank_trials.graph.network import Reach
 
     hosts = {}
     if scenario:
         from tank_trials.graph.loading import read_scenario
 
         hosts = read_scenario(scenario).hosts
-    with remote("_operator", Reach.of(hosts, host)) as link:
+    with remote("_operator", hosts, host) as link:
         yield link
 
 

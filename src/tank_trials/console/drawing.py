@@ -25,6 +25,25 @@ class Plot:
     """One for each line, from a message."""
 
 
+@dataclass(frozen=True)
+class Action:
+    """A button that calls one of a robot's services, whose answer has `success` and `message`."""
+
+    label: str
+    service: str
+    type: str
+    """Import path."""
+    fields: Callable[[str], Mapping[str, Any]] = lambda choice: {}
+    """Of the request, from what the operator has chosen."""
+
+
+@dataclass(frozen=True)
+class Menu:
+    title: str
+    choices: Sequence[str]
+    actions: Sequence[Action]
+
+
 class Drawing:
     """As it stands, the tank's water and a box at the robot's true pose. Subclasses add to it."""
 
@@ -47,6 +66,14 @@ class Drawing:
             "body": Solid("box", (0.15, 0.1, 0.1), position, self.colour, orientation),
             "name": Label(self.name, position + np.array([0, 0, 0.15])),
         }
+
+    def activity(self, latest: Mapping[str, Any]) -> str:
+        """What it is doing, in a few words."""
+        return ""
+
+    def menu(self) -> Menu | None:
+        """What the operator can have it do."""
+        return None
 
     def surroundings(self, time: float) -> dict[str, Shape]:
         """By name, at a stamp in s. Robots that give the same name share the shape."""

@@ -1,7 +1,8 @@
 """The console's page: the 3D view, and beside it each robot's state and plots."""
 
 import re
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from functools import partial
 from html import escape
@@ -15,15 +16,30 @@ import websockets.asyncio.server
 
 from tank_trials.console import LOOPBACK_ADDRESS
 from tank_trials.console.drawing import Plot
-from tank_trials.console.scene import WINDOW, Scene, Status
+from tank_trials.console.scene import UNHEARD, WINDOW, Scene, Status
 from tank_trials.console.shapes import PALETTE
 from tank_trials.console.stage import Stage
 from tank_trials.graph.stamps import SECOND
 
 OWN_PAGES = re.compile(r"http://(127\.0\.0\.1|localhost)(:\d+)?")
-PANEL_PERIOD = SECOND // 2
+PANEL_PERIOD = 0.5  # s
 OLD = 1.0  # s, beyond which an input's age is shown as a fault
-INKS = {"armed": "#00794f", "stopped": "#c92a2a", "fault": "#c92a2a"}
+INKS = {"armed": "#00794f", "stopped": "#c92a2a", "fault": "#c92a2a", UNHEARD: "#c92a2a"}
+LOST = "The console has stopped. What the robots are doing is not known."
+# What is `fresh` hides, and what is `lost` shows, unless the console replaces it within 3 s.
+STYLE = """<style>
+.text { padding: .2em .9em .5em; font-size: .85em }
+.lines div { white-space: nowrap; overflow: hidden; text-overflow: ellipsis }
+.message { height: 3.8em; overflow-y: auto }
+.banner { position: fixed; top: 1em; left: 1em; z-index: 99; max-width: min(28em, 90vw);
+  padding: .5em .9em; border-radius: 4px; background: #c92a2a; color: white; font-weight: bold }
+.fresh { animation: hide 0s 3s forwards }
+.lost { visibility: hidden; animation: show 0s 3s forwards }
+@keyframes hide { to { visibility: hidden } }
+@keyframes show { to { visibility: visible } }
+div:has(> .pins-next) + div { position: sticky; top: 0; z-index: 9; padding-top: .5em;
+  background: var(--mantine-color-body) }
+</style>"""
 
 
 @contextmanager
@@ -36,6 +52,9 @@ def serving(port: int, title: str) -> Iterator[viser.ViserServer]:
     server.gui.configure_theme(
         control_layout="fixed", control_width="large", show_logo=False, show_share_button=False
     )
+    # viser has no setting for the tab's title.
+    titled = f'<img hidden src="data:," alt="{escape(title)}" onerror="document.title=this.alt">'
+    server.gui.add_html(STYLE + titled, order=-9)
     try:
         yield server
     finally:
@@ -47,9 +66,9 @@ def address_of(server: viser.ViserServer) -> str:
     return f"http://{LOOPBACK_ADDRESS}:{server.get_port()}"
 
 
-def paragraph(*lines: str) -> str:
+def paragraph(*lines: str, kind: str = "") -> str:
     """Of HTML lines."""
-    return f'<div style="padding:.2em .9em .5em;font-size:.85em">{"<br>".join(lines)}</div>'
+    return f'<div class="text {kind}">{"".join(f"<div>{line}</div>" for line in lines)}</div>'
 
 
 def inked(text: str, kind: str) -> str:
@@ -57,44 +76,64 @@ def inked(text: str, kind: str) -> str:
 
 
 class Page:
+    """Whatever changes in height is below the buttons, so that they never move."""
+
     def __init__(self, server: viser.ViserServer, scene: Scene) -> None:
         self._server, self._scene = server, scene
         self._stage = Stage(server)
         self._stage.frame(scene.shapes(0))
-        self._summary = server.gui.add_html("")
+        self._summary = server.gui.add_html(self._summary_of("", dict.fromkeys(scene.drawings, "")))
+        self._banner = server.gui.add_html("")
         tabs = server.gui.add_tab_group()
         self.tabs = {name: tabs.add_tab(name) for name in scene.drawings}
-        self._states: dict[str, Any] = {}
+        self._details: dict[str, Any] = {}
         self._plots: list[tuple[str, Plot, Any]] = []
-        self._panel_at: int | None = None
+        self._panel_at = 0.0
         for name, tab in self.tabs.items():
             with tab:
-                self._states[name] = server.gui.add_html("")
-                for order, plot in enumerate(scene.drawings[name].plots, 10**6):  # below controls
+                self._details[name] = server.gui.add_html("", order=10**6)
+                for order, plot in enumerate(scene.drawings[name].plots, 10**6 + 1):
                     self._plots.append((name, plot, self._add_plot(plot, order)))
 
-    def show(self, now: int, *, at_once: bool = False) -> None:
-        """The panel changes only twice a second, unless `at_once`."""
+    def show(
+        self, now: int, *, at_once: bool = False, clock: str = "", alerts: Sequence[str] = ()
+    ) -> None:
+        """The panel changes only twice a second, unless `at_once`. A live page has a `clock`."""
         with self._server.atomic():
             self._stage.show(self._scene.shapes(now))
-            if at_once or self._panel_at != now // PANEL_PERIOD:
-                self._panel_at = now // PANEL_PERIOD
-                self._show_panel(now)
+            if at_once or time.monotonic() - self._panel_at > PANEL_PERIOD:
+                self._panel_at = time.monotonic()
+                self._show_panel(now, clock, [*alerts, *self._scene.faults("", now)])
 
-    def _show_panel(self, now: int) -> None:
-        lines = [inked(fault, "fault") for fault in self._scene.faults("", now)]
-        for name, state in self._states.items():
+    def end(self, text: str, state: str) -> None:
+        """The last that the page shows."""
+        self._banner.content = _banner([text])
+        self._summary.content = self._summary_of("", dict.fromkeys(self.tabs, escape(state)))
+        for details in self._details.values():
+            details.content = ""
+        self._server.flush()
+
+    def _show_panel(self, now: int, clock: str, alerts: Sequence[str]) -> None:
+        # A new element starts its animation again.
+        fresh = f'<div class="fresh" id="{self._panel_at}">{{}}</div>' if clock else "{}"
+        states = {}
+        for name, details in self._details.items():
             status = self._scene.status(name, now)
-            backend = self._scene.scenario.robots[name].backend
             late = [f"{t} is silent" for t, age in status.ages.items() if age is None or age > OLD]
             faults = [inked(fault, "fault") for fault in (status.faults + late)[:1]]
-            lines.append(
-                " ".join([f"{name} ({backend})", inked(status.state, status.state), *faults])
+            states[name] = " ".join(
+                [inked(status.state, status.state), escape(status.activity), *faults]
             )
-            state.content = _details(status)
-        self._summary.content = paragraph(*lines)
+            details.content = fresh.format(_details(status))
+        self._summary.content = fresh.format(self._summary_of(clock, states))
+        self._banner.content = fresh.format(_banner(alerts)) + _banner([LOST] * bool(clock), "lost")
         for name, plot, handle in self._plots:
             handle.data = tuple(self._scene.series(name, plot, now))
+
+    def _summary_of(self, clock: str, states: dict[str, str]) -> str:
+        robots = self._scene.scenario.robots
+        lines = (f"{name} ({robots[name].backend}) {state}" for name, state in states.items())
+        return paragraph(escape(clock) or "&nbsp;", *lines, kind="lines")
 
     def _add_plot(self, plot: Plot, order: int) -> Any:
         colours = (f"rgb{PALETTE[index % len(PALETTE)]}" for index in range(len(plot.lines)))
@@ -110,6 +149,10 @@ class Page:
             padding=(10, 10, 0, 0),
             order=order,
         )
+
+
+def _banner(lines: Sequence[str], kind: str = "") -> str:
+    return f'<div class="banner {kind}">{"<br>".join(map(escape, lines))}</div>' if lines else ""
 
 
 def _details(status: Status) -> str:

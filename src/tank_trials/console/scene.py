@@ -1,5 +1,6 @@
 """A whole trial at one instant, as shapes, plots and the state of each robot."""
 
+from collections import deque
 from dataclasses import dataclass
 from itertools import cycle
 from pkgutil import resolve_name
@@ -14,7 +15,7 @@ from tank_trials.bags.decoding import leading_stamp
 from tank_trials.console.drawing import Drawing, Plot
 from tank_trials.console.history import History
 from tank_trials.console.shapes import PALETTE, Lines, Shape
-from tank_trials.graph.guard import GUARD_STATE
+from tank_trials.graph.guard import BY_HAND, GUARD_STATE
 from tank_trials.graph.plan import DIAGNOSTICS, plan_topics
 from tank_trials.graph.scenario import Scenario
 from tank_trials.graph.stamps import SECOND
@@ -23,14 +24,18 @@ WINDOW = 20 * SECOND  # of plots and trails
 WATER_PERIOD = SECOND // 2
 LEAP = 0.25  # m in a frame: the robot was put back, so its trail begins again
 GUARD_STATES = ("disarmed", "armed", "stopped")
+UNHEARD = "not answering"
+HEARTBEAT = 2.5  # s without a guard's line on /diagnostics, after which its state is unknown
+MOST_NEWS = 10
 WARN = 1  # diagnostic_msgs/DiagnosticStatus
 
 
 @dataclass(frozen=True)
 class Status:
     state: str
-    """One of `GUARD_STATES`, or empty for a robot that has no guard or has yet to hear of it."""
+    """One of `GUARD_STATES`, or `UNHEARD`; empty if it has no guard, or before the trial begins."""
     reason: str
+    activity: str
     ages: dict[str, float | None]
     """s by input; None if it has been silent so far."""
     faults: list[str]
@@ -56,6 +61,8 @@ class Scene:
         }
         wanted = drawn.union(self.inputs, [DIAGNOSTICS.name])
         self.topics = {name: row for name, row in table.items() if name in wanted}
+        self.news: deque[str] = deque(maxlen=MOST_NEWS)
+        """For the operator, from nodes."""
         self._diagnosed: dict[str, str] = {}
         self._surroundings: dict[str, Shape] = {}
         self._surroundings_at: int | None = None
@@ -66,6 +73,8 @@ class Scene:
             for status in self.history.decode(topic, payload).status[:1]:
                 topic = f"{DIAGNOSTICS.name} {status.name}"
                 self._diagnosed[topic] = status.hardware_id
+                news = (pair.value for pair in status.values if pair.key == "news")
+                self.news.extend(f"{status.hardware_id}: {text}" for text in news)
         self.history.add(topic, stamp, payload)
 
     def shapes(self, now: int) -> dict[str, Shape]:
@@ -75,8 +84,7 @@ class Scene:
             self._surroundings = self._draw_surroundings(now / SECOND)
         shapes = dict(self._surroundings)
         for name, drawing in self.drawings.items():
-            latest = {t: self.history.latest(f"/{name}/{t}", now) for t in drawing.topics}
-            own = drawing.shapes({t: message for t, message in latest.items() if message})
+            own = drawing.shapes(self._latest(name, now))
             trail = self.history.window(f"/{name}/{TRUTH}", now - WINDOW, now).values()
             if len(trail) > 1:
                 path = np.array([(p.x, p.y, p.z) for p in (m.pose.pose.position for m in trail)])
@@ -101,13 +109,22 @@ class Scene:
             if t.startswith(prefix)
         }
         state, reason = (GUARD_STATES[guard.state], guard.reason) if guard else ("", "")
-        return Status(state, reason, ages, self.faults(name, now))
+        activity = self.drawings[name].activity(self._latest(name, now))
+        if (self.history.age(f"{DIAGNOSTICS.name} {prefix}guard", now) or 0) > HEARTBEAT:
+            state, reason, activity = UNHEARD, "silent", ""
+        elif reason == BY_HAND:
+            activity = reason
+        return Status(state, reason, activity, ages, self.faults(name, now))
 
     def faults(self, name: str, now: int) -> list[str]:
         """Of a robot's nodes; or with no name, of the trial's own checks."""
         streams = (topic for topic, robot in self._diagnosed.items() if robot == name)
         arrays = filter(None, (self.history.latest(topic, now) for topic in streams))
         return [array.status[0].message for array in arrays if _level(array.status[0]) >= WARN]
+
+    def _latest(self, name: str, now: int) -> dict[str, Any]:
+        latest = {t: self.history.latest(f"/{name}/{t}", now) for t in self.drawings[name].topics}
+        return {topic: message for topic, message in latest.items() if message}
 
     def _draw_surroundings(self, time: float) -> dict[str, Shape]:
         shapes: dict[str, Shape] = {}

@@ -12,7 +12,7 @@ from neuromast_core.extras import require
 from tank_trials.console import LOOPBACK_ADDRESS
 from tank_trials.runs import Run
 
-GRACE = 3.0  # s
+GRACE = 4.0  # s
 
 
 def check_port(port: int) -> None:

@@ -9,10 +9,11 @@ from std_srvs.srv import Trigger
 
 from neuromast.msg import RollCall
 from neuromast_core.errors import InputError
-from tank_trials.graph.guard import GUARD_STATE, STOP_SERVICE
+from tank_trials.graph.guard import STOP_SERVICE
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.plan import BEACON, CLOCK, RECORDER, plan_nodes
 from tank_trials.graph.stamps import SECOND, nanoseconds, set_time
+from tank_trials.graph.stopping import StopRelay
 
 LIVE_STEP = 0.01  # s between /clock messages in real time
 RUN_OUT = 0.3  # s for the last samples to pass through the graph in real time
@@ -29,10 +30,9 @@ class Conductor(TrialNode[Any]):
         self._clock_output = self.output(CLOCK.name) if self.scenario.simulated else None
         if not self.trial.lock_step:
             self.every(LIVE_STEP, self._keep_pace)
-        robots = self.scenario.robots
-        self.guarded = [name for name in robots if GUARD_STATE in robots[name].kind.topics]
-        self._stops = [self.create_client(Trigger, f"/{n}/{STOP_SERVICE}") for n in self.guarded]
-        self.create_service(Trigger, STOP_SERVICE, self._stop_all)
+        self.guarded = self.scenario.guarded
+        self._stops = StopRelay(self, self.guarded, self.call)
+        self.create_service(Trigger, STOP_SERVICE, self._stops.serve)
         # For the console and the operator's commands.
         facts = {"run": str(self.trial.run.folder), "guarded": " ".join(self.guarded)}
         for name, value in facts.items():
@@ -40,14 +40,7 @@ class Conductor(TrialNode[Any]):
             self.declare_parameter(name, value, fixed, ignore_override=True)
 
     def prepared(self) -> bool:
-        return all(client.service_is_ready() for client in self._stops)
-
-    def _stop_all(self, _: Any, response: Any) -> Any:
-        for client in self._stops:
-            self.call(client, Trigger.Request())
-        response.success = self.prepared()
-        response.message = "" if response.success else "some guards are not running"
-        return response
+        return not self._stops.unreachable
 
     @property
     def fraction_done(self) -> float:
@@ -59,6 +52,8 @@ class Conductor(TrialNode[Any]):
             if late and time.monotonic() - self._created > self.scenario.checks.start_timeout:
                 self._give_up(self.attendance.missing(RollCall.PRESENT) or late)
             self._ready, self._began = not late, time.monotonic()
+            if self._ready and not self.scenario.simulated:
+                self.trial.run.update(began_ns=self.now())
         return self._ready
 
     def advance(self, step: int) -> None:

@@ -16,7 +16,22 @@ GUARD_STATE = Topic(
 )
 TOKEN_SERVICE = "actuator/set_token"
 STOP_SERVICE = "emergency_stop"
-"""Each guard's; and the conductor's, which calls them all."""
+"""Each guard's; and each host's, which calls them all."""
+ORDER_SERVICE = "guard/order"
+FAULT_SERVICE = "guard/actuator_fault"
+MOMENT = 0.5
+"""s beyond a timeout or a watchdog, after which a real robot must be armed again."""
+
+# The reasons in `guard/state` by which a report tells the course of a trial.
+ARMED = "armed"
+BY_HAND = "driven by hand"
+"""Given with the state ARMED, until ARMED is announced again."""
+WAITING = "waiting to be armed"
+ON_REQUEST = "disarmed on request"
+STOP_RESET = "emergency stop reset"
+ENDED = "the trial ended"
+ROUTINE_DISARMING = (WAITING, ON_REQUEST, STOP_RESET, ENDED)
+"""To be disarmed for any other reason is a fault."""
 
 
 class GuardSettings(Parameters):

@@ -1,21 +1,42 @@
 """The one gate between a controller and an actuator."""
 
 import secrets
+import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any, ClassVar, TypeVar
 
 from std_srvs.srv import Trigger
 
 from neuromast.msg import GuardState
-from neuromast.srv import SetToken
-from tank_trials.graph.guard import GUARD_STATE, STOP_SERVICE, TOKEN_SERVICE, GuardSettings
+from neuromast.srv import ActuatorFault, Order, SetToken
+from neuromast_core.errors import unknown
+from tank_trials.graph.guard import (
+    ARMED,
+    BY_HAND,
+    ENDED,
+    FAULT_SERVICE,
+    GUARD_STATE,
+    MOMENT,
+    ON_REQUEST,
+    ORDER_SERVICE,
+    STOP_RESET,
+    STOP_SERVICE,
+    TOKEN_SERVICE,
+    WAITING,
+    GuardSettings,
+)
 from tank_trials.graph.health import Health
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.plan import CONDUCTOR, CONSOLE, MANUAL
-from tank_trials.graph.roll_call import endpoint_node
+from tank_trials.graph.publishers import ManualSource, SolePublisher
 from tank_trials.graph.stamps import nanoseconds, stamp_of, stamped
+from tank_trials.graph.stopping import RepeatedCall
 
 TICK_PERIOD = 0.02  # s
+WATCH_PERIOD = 0.25  # s
+FROZEN = 3.0  # s of stall in which a stop may have been missed; `neuromast stop` tries for longer
+WAKING = 1.0  # s after a stall in which requests to arm may be old ones
 
 Settings = TypeVar("Settings", bound=GuardSettings)
 
@@ -39,31 +60,47 @@ class GuardNode(TrialNode[Settings]):
         raise NotImplementedError
 
     def setup(self) -> None:
+        backend = self.scenario.robots[self.plan.robots[0]].backend
+        self._real = backend not in ("sim", "replay")
+        self._arms_itself = backend == "sim" and self.settings.arm_in_simulation
         self._state, self._token = GuardState.DISARMED, 0
         self._timeout = nanoseconds(self.settings.timeout)
         self._latest: int | None = None  # stamp of the latest fresh command
-        self._moving = False
-        self._begun = False
+        self._by_hand: int | None = None  # stamp of the latest manual command, while they rule
+        self._moving = self._has_moved = self._begun = False
+        self._awake = self._woke = -WAKING
         self._fault = ""
-        self._vetted: set[str] = set()
         self._drive = self.output(self.output_topic)
         self._announcements = self.output(GUARD_STATE.name)
         self._health = Health(self)
-        self._actuator = self.create_client(SetToken, TOKEN_SERVICE)
-        self._by_hand: int | None = None  # stamp of the latest manual command, while they rule
+        self._actuator = RepeatedCall(self, SetToken, TOKEN_SERVICE, self.call)
+        self._vetted = [
+            SolePublisher(self, topic, f"{self.plan.namespace}/{self.topics[topic].publisher}")
+            for topic in map(self.full_topic, (self.command_topic, self.output_topic))
+        ]
+        self._orders: dict[str, Callable[[], str | None]] = {
+            "arm": self._arm,
+            "reset_stop": self._reset_stop,
+        }
+        for name in self._orders:
+            self._serve(name, partial(self._obey, Order.Request(action=name)))
+        self._ordering = self.create_service(Order, ORDER_SERVICE, self._on_order)
+        self._serve("disarm", lambda: self._disarm(ON_REQUEST))
+        self._serve(STOP_SERVICE, self._emergency_stop)
+        self.create_service(ActuatorFault, FAULT_SERVICE, self._on_actuator_fault)
         self.listen(self.command_topic, self._on_automatic)
-        if f"{self.plan.namespace}/{MANUAL.name}" in self.topics:
+        if (manual := f"{self.plan.namespace}/{MANUAL.name}") in self.topics:
+            self._hand = ManualSource(self, manual, CONDUCTOR if backend == "replay" else CONSOLE)
+            self._orders["drive_by_hand"] = self._hand.vouch
             self.listen(MANUAL.name, self._on_manual)
         self.follow_time(self._tick, TICK_PERIOD)
-        self._serve("arm", self._arm)
-        self._serve("disarm", lambda: self._disarm("disarmed on request"))
-        self._serve(STOP_SERVICE, lambda: self._change(GuardState.STOPPED, "emergency stop"))
-        self._serve("reset_stop", self._reset_stop)
+        self._may_stall = not self.trial.lock_step and backend != "replay"
+        self.every(WATCH_PERIOD, self._watch)
 
     def prepared(self) -> bool:
         # Discovery tells of a publisher a moment before it tells whose it is.
         nameless = "_NODE_NAME_UNKNOWN_" in (self._intrusion() or "")
-        return self._actuator.service_is_ready() and not nameless
+        return self._actuator.client.service_is_ready() and not nameless
 
     def reset(self) -> None:
         self._latest = self._by_hand = None
@@ -71,38 +108,59 @@ class GuardNode(TrialNode[Settings]):
             self._disarm("time jumped back")
 
     def close(self) -> None:
-        self._disarm("the trial ended")
+        self._disarm(ENDED)
 
     def _serve(self, name: str, action: Callable[[], str | None]) -> None:
+        self.create_service(Trigger, name, lambda _, response: self._answer(action, response))
+
+    def _answer(self, action: Callable[[], str | None], response: Any) -> Any:
         """An action returns why it refuses, if it does."""
+        refusal = "the trial has ended" if self.closed else action()
+        response.success, response.message = refusal is None, refusal or ""
+        return response
 
-        def respond(_: Any, response: Any) -> Any:
-            refusal = "the trial has ended" if self.closed else action()
-            response.success, response.message = refusal is None, refusal or ""
-            return response
+    def _on_order(self, order: Any, response: Any) -> Any:
+        return self._answer(partial(self._obey, order), response)
 
-        self.create_service(Trigger, name, respond)
+    def _obey(self, order: Any) -> str | None:
+        self._watch()
+        if refusal := self.key.refusal(self._ordering.service_name, order):
+            return refusal
+        if time.monotonic() - self._woke < WAKING:
+            return "the guard has just been stalled; ask again"
+        if order.action not in self._orders:
+            return str(unknown("order", order.action, self._orders))
+        return self._orders[order.action]()
+
+    def _on_actuator_fault(self, fault: Any, response: Any) -> Any:
+        if fault.token == self._token:
+            self._disarm(fault.reason)
+        return response
 
     def _arm(self) -> str | None:
         if self._state == GuardState.STOPPED:
             return "the emergency stop is latched; call reset_stop first"
-        if not self._actuator.service_is_ready():
+        if not self._actuator.client.service_is_ready():
             return "the actuator's node is not running"
         if intrusion := self._intrusion():
             return intrusion
         if self._state != GuardState.ARMED:
             if self._by_hand is not None and self.now() - self._by_hand > self._timeout:
                 self._by_hand = None
-            self._change(GuardState.ARMED, "armed")
+            self._change(GuardState.ARMED, ARMED if self._by_hand is None else BY_HAND)
         return None
 
     def _disarm(self, reason: str) -> None:
         if self._state == GuardState.ARMED:
             self._change(GuardState.DISARMED, reason)
 
+    def _emergency_stop(self) -> None:
+        if self._state != GuardState.STOPPED:
+            self._change(GuardState.STOPPED, "emergency stop")
+
     def _reset_stop(self) -> None:
         if self._state == GuardState.STOPPED:
-            self._change(GuardState.DISARMED, "emergency stop reset")
+            self._change(GuardState.DISARMED, STOP_RESET)
 
     def _change(self, state: int, reason: str) -> None:
         # Stamped in the stream of commands, so that a recording shows which of them it met.
@@ -110,10 +168,25 @@ class GuardNode(TrialNode[Settings]):
         if self._latest is not None and stamp - self._latest <= self._timeout:
             stamp = self._latest
         self._stop(stamp)
-        self._state = state
+        self._state, self._has_moved = state, False
         self._token = secrets.randbelow(2**63) + 1 if state == GuardState.ARMED else 0
-        self.call(self._actuator, SetToken.Request(token=self._token))
+        self._give_token()
         self._announce(stamp, reason)
+
+    def _give_token(self) -> None:
+        """One that arms is offered once, so that it can never come late."""
+        token, client = self._token, self._actuator.client
+        request = SetToken.Request(token=token)
+        if not token:
+            self._actuator.send(request)
+            return
+
+        def answered(future: Any) -> None:
+            if (refusal := future.result().refusal) and token == self._token:
+                self._disarm(f"the actuator refused to arm: {refusal}")
+
+        self._actuator.withdraw()
+        self.call(client, self.key.sign(client.service_name, request)).add_done_callback(answered)
 
     def _announce(self, stamp: int, reason: str) -> None:
         self._announcements.publish(stamped(GuardState(state=self._state, reason=reason), stamp))
@@ -123,16 +196,16 @@ class GuardNode(TrialNode[Settings]):
             self._on_command(command)
 
     def _on_manual(self, command: Any) -> None:
-        publishers = self.get_publishers_info_by_topic(self.full_topic(MANUAL.name))
-        rightful = CONDUCTOR if self.scenario.replay else CONSOLE
-        if (names := set(map(endpoint_node, publishers))) != {rightful}:
-            stranger = min(names - {rightful}, default="another node")
-            self._disarm(f"{stranger} publishes on {MANUAL.name}, which only the console may")
+        if intrusion := self._hand.intrusion():
+            self._disarm(intrusion)
         elif abs(self.now() - (stamp := stamp_of(command))) <= self._timeout:
-            self._by_hand = max(stamp, self._latest or 0)
+            taken, self._by_hand = self._by_hand is None, max(stamp, self._latest or 0)
             self._on_command(stamped(command, self._by_hand))
+            if taken and self._state == GuardState.ARMED:
+                self._announce(self._by_hand, BY_HAND)
 
     def _on_command(self, command: Any) -> None:
+        self._watch()
         stamp = stamp_of(command)
         if abs(self.now() - stamp) > self._timeout or stamp < (self._latest or 0):
             self._fault = "commands are stale, or stamped by another clock"
@@ -146,16 +219,28 @@ class GuardNode(TrialNode[Settings]):
             self._stop(stamp)
         elif self._state == GuardState.ARMED:
             self._send(output, stamp)
-            self._moving = True
+            self._moving = self._has_moved = True
+
+    def _watch(self) -> None:
+        """Comes before anything that could move the robot, since a stall can end in any of them."""
+        if not (self._begun and self._may_stall):
+            return
+        before, self._awake = self._awake, time.monotonic()
+        if (stall := self._awake - before) > FROZEN:
+            self._woke = self._awake
+            self._disarm(f"the guard was stalled for {stall:.0f} s")
+        if self._real and self._has_moved and self._latest is not None:
+            lapse = self.now() - self._latest
+            if lapse > self._timeout + nanoseconds(MOMENT):
+                self._disarm("its commands lapsed, or the clock jumped")
 
     def _tick(self, now: int) -> None:
         if not self._begun:
-            self._begun = True
-            simulated = self.scenario.robots[self.plan.robots[0]].backend == "sim"
-            if simulated and self.settings.arm_in_simulation:
+            self._begun, self._awake = True, time.monotonic()
+            if self._arms_itself:
                 self._fault = self._arm() or ""
             if self._state == GuardState.DISARMED:
-                self._announce(now, "waiting to be armed")
+                self._announce(now, WAITING)
         if self._moving and self._latest is not None and now - self._latest > self._timeout:
             self._fault = self._fault or "commands have stopped coming"
             self._stop(self._latest + self._timeout)
@@ -171,17 +256,4 @@ class GuardNode(TrialNode[Settings]):
         self._drive.publish(stamped(output, stamp))
 
     def _intrusion(self) -> str | None:
-        """Names a publisher on the guard's topics that the scenario does not."""
-        for topic in map(self.full_topic, (self.command_topic, self.output_topic)):
-            if topic in self._vetted and self.count_publishers(topic) == 1:
-                continue  # counting is much quicker than naming
-            self._vetted.discard(topic)
-            names = list(map(endpoint_node, self.get_publishers_info_by_topic(topic)))
-            rightful = f"/{self.plan.robots[0]}/{self.topics[topic].publisher}"
-            if names == [rightful]:
-                self._vetted.add(topic)
-            if rightful in names:
-                names.remove(rightful)
-            if names:
-                return f"{names[0]} publishes on {topic}, and the scenario does not name it"
-        return None
+        return next(filter(None, (topic.intrusion() for topic in self._vetted)), None)

@@ -6,13 +6,12 @@ from contextlib import ExitStack, contextmanager
 from pkgutil import resolve_name
 from typing import Any
 
-from rclpy.experimental import EventsExecutor
-
 from neuromast_core.errors import InputError
 from neuromast_core.terminal import Advance, unseen
 from neuromast_core.threads import one_thread
 from tank_trials.graph.conductor import Conductor
 from tank_trials.graph.ledger import Ledger
+from tank_trials.graph.middleware import executor_class
 from tank_trials.graph.network import Reach, ros_context
 from tank_trials.graph.node import Trial, TrialNode
 from tank_trials.graph.plan import NodePlan
@@ -38,8 +37,7 @@ class Host:
     def __init__(self, trial: Trial) -> None:
         self.trial = trial
         self.nodes: list[TrialNode[Any]] = []
-        # Five times quicker than rclpy's default executor.
-        self.executor = EventsExecutor(context=trial.context)
+        self.executor = executor_class()(context=trial.context)
 
     @property
     def conductor(self) -> Conductor | None:

@@ -2,54 +2,101 @@
 
 import time
 from collections import deque
+from collections.abc import Callable
 from typing import Any
 
-from neuromast.srv import SetToken
-from tank_trials.graph.guard import TOKEN_SERVICE
+from neuromast.srv import ActuatorFault, SetToken
+from tank_trials.graph.guard import FAULT_SERVICE, MOMENT, TOKEN_SERVICE
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import nanoseconds, stamp_of
+from tank_trials.graph.stopping import RepeatedCall
 
 BACKLOG = 100  # commands that may wait for their stamp
 
 
+class TokenHolder:
+    """Takes an actuator's token from its guard, and tells the guard if it gives the token up."""
+
+    def __init__(self, node: TrialNode[Any], robot: str, changed: Callable[[], None]) -> None:
+        self.token = 0
+        self._node, self._changed = node, changed
+        self._guard = RepeatedCall(node, ActuatorFault, f"/{robot}/{FAULT_SERVICE}", node.call)
+        service = node.create_service(SetToken, f"/{robot}/{TOKEN_SERVICE}", self._set_token)
+        self._service = service.service_name
+
+    def give_up(self, reason: str) -> None:
+        if self.token:
+            self._guard.send(ActuatorFault.Request(token=self.token, reason=reason))
+            self.token = 0
+            self._changed()
+
+    def check_alone(self, topic: str) -> None:
+        """Across hosts, any machine can read the token from a command, and send it on."""
+        if self._node.key.required and self._node.count_publishers(topic) > 1:
+            self.give_up(f"a second node publishes on {topic}")
+
+    def _set_token(self, request: Any, response: Any) -> Any:
+        if request.token:
+            response.refusal = self._node.key.refusal(self._service, request)
+        if not response.refusal:
+            self.token = 0 if self._node.closed else request.token
+            self._changed()
+        return response
+
+
 class Interlock:
-    """Gives an actuator the command to obey: one with the current token, that is recent."""
+    """Gives an actuator the command to obey: one with the current token, that is recent.
+
+    A real robot whose commands have lapsed for more than a moment must be armed again.
+    """
 
     def __init__(self, node: TrialNode[Any], robot: str, topic: str, watchdog: float) -> None:
         self._lock_step = node.trial.lock_step
+        self.real = node.scenario.robots[robot].backend != "sim"
         self._watchdog = nanoseconds(watchdog)
         self._waiting: deque[Any] = deque(maxlen=BACKLOG)
-        self._heard = 0
-        self.disarm()
-        node.create_service(SetToken, f"/{robot}/{TOKEN_SERVICE}", self._set_token)
-        node.listen(f"/{robot}/{topic}", self._on_command)
+        self._holder = TokenHolder(node, robot, self._forget)
+        self._forget()
+        self._topic = f"/{robot}/{topic}"
+        node.listen(self._topic, self._on_command)
 
     @property
     def armed(self) -> bool:
-        return bool(self._token)
+        return bool(self._holder.token)
 
-    def disarm(self) -> None:
-        self._token = 0
-        self._current: Any | None = None
-        self._waiting.clear()
+    def disarm(self, fault: str = "") -> None:
+        """With a `fault`, the guard is told."""
+        if fault:
+            self._holder.give_up(fault)
+        self._holder.token = 0
+        self._forget()
 
     def command(self, stamp: int) -> Any | None:
         """The command in force at `stamp`, or None if the actuator must be off."""
+        silence = self._check_silence()
         while self._waiting and stamp_of(self._waiting[0]) <= stamp:
             self._current = self._waiting.popleft()
         if self._current is None:
             return None
         # Simulated time can stall or race, so outside lock-step the steady clock decides.
-        age = stamp - stamp_of(self._current)
-        silence = age if self._lock_step else time.monotonic_ns() - self._heard
-        return self._current if silence <= self._watchdog else None
+        age = stamp - stamp_of(self._current) if self._lock_step else silence
+        return self._current if age <= self._watchdog else None
 
-    def _set_token(self, request: Any, response: Any) -> Any:
-        self.disarm()
-        self._token = request.token
-        return response
+    def _check_silence(self) -> int:
+        """ns since the last command."""
+        silence = 0 if self._heard is None else time.monotonic_ns() - self._heard
+        if self.real and silence > self._watchdog + nanoseconds(MOMENT):
+            self.disarm("the actuator's watchdog tripped")
+        return silence
+
+    def _forget(self) -> None:
+        self._current: Any | None = None
+        self._heard: int | None = None
+        self._waiting.clear()
 
     def _on_command(self, command: Any) -> None:
-        if self._token and command.token == self._token:
+        self._check_silence()
+        self._holder.check_alone(self._topic)
+        if self.armed and command.token == self._holder.token:
             self._waiting.append(command)
             self._heard = time.monotonic_ns()

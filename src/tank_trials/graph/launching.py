@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from tank_trials.console.starting import console_command
 from tank_trials.graph.plan import NodePlan
 from tank_trials.graph.scenario import Scenario
 from tank_trials.graph.supervisor import GRACE, failure_among, make_safe
-from tank_trials.trial import begin, conclude
+from tank_trials.trial import begun, conclude
 
 ALWAYS = {"set": "KEY=VALUE settings, separated by spaces", "out": "A new folder for the run"}
 
@@ -42,7 +43,9 @@ def trial_actions(
 ) -> list[Any]:
     """The first node to exit ends the others, and after the last the report is written."""
     out = given(context, "out")
-    run = begin(scenario, Path(out).expanduser() if out else None, "launch", host, port)
+    claims = ExitStack()
+    folder = Path(out).expanduser() if out else None
+    run = claims.enter_context(begun(scenario, folder, "launch", host, port))
     plans = run.share
     exit_codes: dict[str, int] = {}
 
@@ -53,7 +56,8 @@ def trial_actions(
         if len(exit_codes) < len(plans):
             ending = context.is_shutdown or len(exit_codes) > 1
             return [] if ending else [EmitEvent(event=Shutdown(reason=f"{name} exited"))]
-        result = conclude(run, failure_among(exit_codes))
+        with claims:
+            result = conclude(run, failure_among(exit_codes))
         if result.failure:
             raise RuntimeError(result.text)  # the only way to make `ros2 launch` exit non-zero
         return [LogInfo(msg=result.text)]

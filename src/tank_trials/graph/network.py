@@ -3,19 +3,23 @@
 import os
 import socket
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
+from multiprocessing import get_context
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 from xml.etree import ElementTree
 
+import psutil
 import rclpy
 from rclpy.signals import SignalHandlerOptions
 
 from neuromast_core.errors import InputError, unknown
 from neuromast_core.files import cache_folder, write_text
+from tank_trials.graph.middleware import check_middleware, choose_fast_dds
 
 LOOPBACK_PROFILE = Path(__file__).with_name("loopback.xml")
 DISCOVERY_TIME = 1.0  # s to listen for another trial; two of its announcements
@@ -27,9 +31,10 @@ WIDENING_VARIABLES = (
     "ROS_LOCALHOST_ONLY",
     "ROS_SUPER_CLIENT",
     "FASTDDS_BUILTIN_TRANSPORTS",
-    "FASTDDS_DEFAULT_PROFILES_FILE",
     "FASTDDS_ENVIRONMENT_FILE",
 )
+
+Found = TypeVar("Found")
 
 
 @dataclass(frozen=True)
@@ -76,18 +81,49 @@ def ros_context(*, isolated: bool, reach: Reach = LOOPBACK) -> Iterator[Any]:
         raise InputError("this process has run a trial on other hosts; start a new one")
     for variable in WIDENING_VARIABLES:
         os.environ.pop(variable, None)
+    check_middleware()
+    profile = str(_profile(reach))
     os.environ.update(
-        RMW_IMPLEMENTATION="rmw_fastrtps_cpp",
-        FASTRTPS_DEFAULT_PROFILES_FILE=str(_profile(reach)),
+        FASTRTPS_DEFAULT_PROFILES_FILE=profile,
+        FASTDDS_DEFAULT_PROFILES_FILE=profile,  # its name from Fast DDS 3
         SKIP_DEFAULT_XML_FILE="1",  # or a profile in the working folder would overrule ours
         ROS_AUTOMATIC_DISCOVERY_RANGE="OFF" if isolated else "SYSTEM_DEFAULT",
     )
     context = rclpy.Context()
     rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
     try:
-        yield context
+        with _bound(context, reach):
+            yield context
     finally:
         context.try_shutdown()
+
+
+@contextmanager
+def _bound(context: Any, reach: Reach) -> Iterator[None]:
+    """Fast DDS goes on with its defaults if it cannot use a profile, so look at its sockets.
+
+    All the nodes of a context share them, for as long as it has one.
+    """
+    before = _addresses()
+    holder = rclpy.create_node(
+        f"_neuromast_{os.getpid()}",
+        context=context,
+        enable_rosout=False,
+        start_parameter_services=False,
+    )
+    try:
+        if others := {ip for ip, _ in _addresses() - before} - {"127.0.0.1", reach.own}:
+            raise InputError(
+                f"Fast DDS ignored the trial's profile, and listens on {', '.join(sorted(others))}"
+                "; run the trial in a new process, in which nothing has used ROS before it"
+            )
+        yield
+    finally:
+        holder.destroy_node()
+
+
+def _addresses() -> set[Any]:
+    return {each.laddr for each in psutil.Process().net_connections("udp")}
 
 
 def nodes_in(reach: Reach) -> set[tuple[str, str]]:
@@ -98,6 +134,13 @@ def nodes_in(reach: Reach) -> set[tuple[str, str]]:
         found = set(listener.get_node_names_and_namespaces())
         listener.destroy_node()
     return found
+
+
+def apart(look: Callable[..., Found], *arguments: object) -> Found:
+    """In a process of its own, since one process can have only one middleware and one reach."""
+    choose_fast_dds()
+    with ProcessPoolExecutor(1, get_context("spawn")) as scout:
+        return scout.submit(look, *arguments).result()
 
 
 def _profile(reach: Reach) -> Path:

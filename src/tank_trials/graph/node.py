@@ -15,7 +15,9 @@ from neuromast.msg import RollCall
 from neuromast_core.errors import unknown
 from neuromast_core.parameters import Parameters
 from neuromast_core.seeds import stream
+from tank_trials.graph.cadence import Cadence
 from tank_trials.graph.joiner import Handler, Joiner
+from tank_trials.graph.key import Key
 from tank_trials.graph.ledger import Ledger
 from tank_trials.graph.plan import CLOCK, NodePlan, plan_nodes, plan_topics
 from tank_trials.graph.roll_call import Attendance, Roll
@@ -43,6 +45,10 @@ class Trial:
         return plan_topics(self.scenario)
 
     @cached_property
+    def key(self) -> Key:
+        return Key.of(self.scenario.hosts)
+
+    @cached_property
     def roll(self) -> Roll:
         return Roll([node.full_name for node in plan_nodes(self.scenario)])
 
@@ -66,7 +72,7 @@ class TrialNode(Node, Generic[Settings]):  # type: ignore[misc]
             start_parameter_services=not trial.lock_step,  # where no tool could ask
         )
         self.trial, self.plan, self.scenario = trial, plan, trial.scenario
-        self.topics = trial.topics
+        self.topics, self.key = trial.topics, trial.key
         self.closed = False
         self.finished = False
         """Set this to end the trial."""
@@ -172,15 +178,21 @@ class TrialNode(Node, Generic[Settings]):  # type: ignore[misc]
         else:
             self.every(period, on_timer)
 
+    def cadence(self, period: int, now: int, delay: int = 0) -> Cadence:
+        """Steps of `period` ns from the start of the trial, which is `now` on the wall clock."""
+        return Cadence(period, (0 if self.scenario.simulated else now) + delay)
+
     def every(self, period: float, action: Callable[[], None]) -> None:
         """Call `action` every `period` seconds of real time, until the node closes."""
         steady = Clock(clock_type=ClockType.STEADY_TIME)
         self.create_timer(period, lambda: None if self.closed else action(), clock=steady)
 
-    def call(self, client: Any, request: Any) -> None:
+    def call(self, client: Any, request: Any) -> Any:
         """Call a service of the trial without waiting; lock-step waits for it instead."""
         self.trial.ledger.under_way += 1
-        client.call_async(request).add_done_callback(lambda _: self.trial.ledger.delivered())
+        future = client.call_async(request)
+        future.add_done_callback(lambda _: self.trial.ledger.delivered())
+        return future
 
     def full_topic(self, topic: str) -> str:
         name = topic if topic.startswith("/") else f"/{self.plan.robots[0]}/{topic}"

@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import NoReturn
 
 from neuromast_core.threads import one_thread
+from tank_trials.graph.middleware import choose_fast_dds
 from tank_trials.graph.signals import stop_requests
 
 
 def main() -> NoReturn:
     # launch_ros adds --ros-args that repeat the node's name, which the plan already gives it.
     folder, name = sys.argv[1:3]
+    choose_fast_dds()
     with stop_requests(with_parent=True) as stop_requested, one_thread():
         _serve(Path(folder), name, stop_requested)
 

@@ -18,6 +18,8 @@ from neuromast_core.errors import InputError, unknown
 from neuromast_core.parameters import Parameters, imported
 from tank_trials.graph.calibration import Calibration
 from tank_trials.graph.checks import Checks
+from tank_trials.graph.guard import GUARD_STATE
+from tank_trials.graph.middleware import choose_fast_dds
 from tank_trials.graph.system import Role, System, find_system
 from tank_trials.graph.water import Water
 
@@ -93,6 +95,7 @@ class Robot(Parameters):
     @classmethod
     def _known_replacements(cls, replace: dict[str, str], info: ValidationInfo) -> dict[str, str]:
         if replace and "system" in info.data:
+            choose_fast_dds()
             from tank_trials.graph.node import TrialNode  # only these scenarios wait for rclpy
 
             roles = [role.name for role in find_system(info.data["system"]).roles]
@@ -194,6 +197,11 @@ class Scenario(Parameters):
     def simulated(self) -> bool:
         """Whether time comes from /clock, as it does when nothing real is involved."""
         return all(robot.backend in ("sim", "replay") for robot in self.robots.values())
+
+    @property
+    def guarded(self) -> list[str]:
+        """The robots that move."""
+        return [name for name, robot in self.robots.items() if GUARD_STATE in robot.kind.topics]
 
     def with_parameters(self, robot: str, role: str, parameters: Parameters) -> "Scenario":
         old = self.robots[robot]

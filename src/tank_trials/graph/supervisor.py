@@ -10,7 +10,7 @@ from pkgutil import resolve_name
 from neuromast_core.errors import InputError
 from neuromast_core.terminal import Advance
 from tank_trials.graph.plan import NodePlan
-from tank_trials.graph.scenario import Scenario
+from tank_trials.graph.scenario import Robot, Scenario
 from tank_trials.runs import Run
 
 POLL_PERIOD = 0.02  # s
@@ -24,7 +24,11 @@ def supervise(run: Run, stop_requested: Callable[[], bool], advance: Advance) ->
     try:
         for plan in run.share:
             processes[plan] = subprocess.Popen(
-                plan.command(run.folder), stdin=subprocess.DEVNULL, stdout=sys.__stderr__
+                plan.command(run.folder),
+                stdin=subprocess.DEVNULL,
+                stdout=sys.__stderr__,
+                # Beyond a kill of the whole group, so that it lives to turn its device off.
+                start_new_session=outlives_its_node(run.scenario, plan),
             )
         while not stop_requested() and all(p.poll() is None for p in processes.values()):
             advance(min((time.monotonic() - began) / run.scenario.duration, 1))
@@ -44,17 +48,28 @@ def supervise(run: Run, stop_requested: Callable[[], bool], advance: Advance) ->
     return failure_among({plan.full_name: each.returncode for plan, each in processes.items()})
 
 
+def outlives_its_node(scenario: Scenario, plan: NodePlan) -> bool:
+    """Whether the node drives a real device that goes on by itself."""
+    return bool(_after_kill(scenario, plan))
+
+
 def make_safe(scenario: Scenario, plan: NodePlan, exit_code: int | None) -> None:
     """Do for a node that a signal ended what it had no chance to."""
-    if exit_code is None or exit_code >= 0:
-        return
-    for robot in (scenario.robots[name] for name in plan.robots):
-        for role in robot.roles:
-            if role.name == plan.role and role.after_kill and role.name not in robot.replace:
-                try:
-                    resolve_name(role.after_kill)(robot)
-                except (InputError, OSError) as error:
-                    print(f"Error: {plan.full_name} may still be on: {error}", file=sys.stderr)
+    for path, robot in _after_kill(scenario, plan) if exit_code and exit_code < 0 else ():
+        try:
+            resolve_name(path)(robot)
+        except (InputError, OSError) as error:
+            print(f"Error: {plan.full_name} may still be on: {error}", file=sys.stderr)
+
+
+def _after_kill(scenario: Scenario, plan: NodePlan) -> list[tuple[str, Robot]]:
+    return [
+        (role.after_kill, robot)
+        for robot in (scenario.robots[name] for name in plan.robots)
+        for role in robot.roles
+        if role.name == plan.role and role.after_kill and role.name not in robot.replace
+        if robot.backend == "hardware"
+    ]
 
 
 def failure_among(exit_codes: Mapping[str, int]) -> str | None:

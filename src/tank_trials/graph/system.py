@@ -48,7 +48,7 @@ class Role:
     """Gives the role as some parameters make it, such as a policy that has a node of its own."""
     after_kill: str | None = None
     """Import path of a function of the `Robot`, which the launcher calls if the node's process is
-    killed. It is for a device that goes on by itself."""
+    killed. It is for a real device that goes on by itself."""
 
 
 @dataclass(frozen=True)

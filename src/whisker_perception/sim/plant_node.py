@@ -4,6 +4,7 @@ import numpy as np
 from nav_msgs.msg import Odometry
 
 from neuromast.msg import WhiskerDeflections
+from tank_trials.graph.cadence import Cadence
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import SECOND, nanoseconds, stamped
 from whisker_perception.frame_batches import BATCH_PERIOD, packed
@@ -23,6 +24,8 @@ class PlantNode(TrialNode[PlantSettings]):
         self._deflections, self._truths = self.output("deflections"), self.output("ground_truth")
         self._truth = Odometry(child_frame_id=f"{self.plan.robots[0]}/cylinder")
         self._truth.header.frame_id = "tank"
+        self.reset()
+        self._tunnel.deflections(FRAMES)  # so that the kernel is loaded before the trial begins
         self.follow_time(self._tick, BATCH_PERIOD / 4)
 
     def reset(self) -> None:
@@ -31,15 +34,14 @@ class PlantNode(TrialNode[PlantSettings]):
             loop = whole_cycles(self._field.file)
             wake = Playback(self._field, rng.uniform(0, loop), mirrored=False, loop=loop)
         self._tunnel = Tunnel(self.settings, wake, rng)
-        self._start: int | None = None
+        self._batches: Cadence | None = None
         self._elapsed = 0
 
     def _tick(self, now: int) -> None:
-        if self._start is None:
-            self._start = 0 if self.scenario.simulated else now
-        while self._start + self._elapsed + BATCH_NS <= now:
+        self._batches = self._batches or self.cadence(BATCH_NS, now)
+        for stamp in self._batches.due(now):
             self._elapsed += BATCH_NS
-            self._publish(self._start + self._elapsed)
+            self._publish(stamp)
 
     def _publish(self, stamp: int) -> None:
         message = WhiskerDeflections(**packed(AGES, self._tunnel.deflections(FRAMES)))

@@ -2,16 +2,14 @@
 
 import io
 import json
-import os
-import shutil
+import re
 import signal
 import socket
-from contextlib import ExitStack
 
 import numpy as np
 import pytest
 from matplotlib.image import imread
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from rclpy.experimental import EventsExecutor
 from rclpy.node import Node
 from visualization_msgs.msg import Marker, MarkerArray
@@ -20,54 +18,9 @@ from websockets.sync.client import connect
 
 from tank_trials.console.shapes import BLUE, RED
 from tank_trials.graph.network import ros_context
-from trials import messages, neuromast, neuromast_here, speed, start, wait_for_message, wait_until
+from trials import messages, neuromast, neuromast_here, speed, wait_for_message, wait_until
 
-OFFLINE = [
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    "--disable-background-networking",
-    "--disable-quic",
-    "--no-proxy-server",
-    "--enable-unsafe-swiftshader",
-]
 PLUME = ("run", "plume", "--no-page")
-expect.set_options(timeout=90_000)
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
-
-
-@pytest.fixture
-def launch():
-    with ExitStack() as stack:
-
-        def begin(*arguments):
-            process = stack.enter_context(start(*arguments))
-            stack.callback(
-                lambda: process.poll() is None and os.killpg(process.pid, signal.SIGKILL)
-            )
-            return process
-
-        yield begin
-
-
-@pytest.fixture
-def page():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not installed")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
-        # With no graphics card, each pixel costs.
-        page = browser.new_page(viewport={"width": 1000, "height": 640}, device_scale_factor=0.5)
-        requests = []
-        page.set_default_timeout(90_000)
-        page.on("request", lambda request: requests.append(request.url))
-        yield page
-        browser.close()
-    assert [
-        url for url in requests if not url.startswith(("http://127.0.0.1", "blob:", "data:"))
-    ] == []
 
 
 def shows(page, colour):
@@ -83,8 +36,8 @@ def moving(folder):
     return speed(messages(folder, "/carl1/ground_truth")[-1].twist) > 0
 
 
-def test_the_live_console_draws_and_its_buttons_work_the_robot(launch, page, tmp_path):
-    folder, port = tmp_path / "run", free_port()
+def test_the_live_console_draws_and_its_buttons_work_the_robot(launch, page, port, tmp_path):
+    folder = tmp_path / "run"
     trial = launch(*PLUME, "--live", "--port", port, "--duration", 999, "--out", folder)
     assert trial.stderr.readline() == f"Console: http://127.0.0.1:{port}\n"
     page.goto(f"http://127.0.0.1:{port}")
@@ -93,13 +46,22 @@ def test_the_live_console_draws_and_its_buttons_work_the_robot(launch, page, tmp
     wait_until(lambda: shows(page, RED) and shows(page, BLUE))  # the jets, and the robot
     wait_until(lambda: moving(folder))
 
+    expect(page).to_have_title("plume")
+    expect(page.get_by_text(re.compile(r"0:0\d:\d\d of 0:16:39"))).to_be_visible()
+    arm, tare = (page.get_by_role("button", name=name, exact=True) for name in ("Arm", "Tare"))
+    place = tare.bounding_box()
+    page.get_by_role("button", name="Add note").scroll_into_view_if_needed()
+    expect(page.get_by_role("button", name="STOP ALL")).to_be_in_viewport(ratio=1)
     page.get_by_role("button", name="STOP ALL").click()
     expect(page.get_by_text("carl1 (sim) stopped")).to_be_visible()
     wait_until(lambda: not moving(folder))
-    page.get_by_role("button", name="Arm", exact=True).click()
+    arm.click()
     expect(page.get_by_text("the emergency stop is latched")).to_be_visible()
-    page.get_by_role("button", name="Tare").click()
-    wait_for_message(folder, "/carl1/tare")
+    page.get_by_role("tab").hover()
+    page.mouse.wheel(0, -2000)
+    wait_until(lambda: tare.bounding_box() == place)  # with a message showing, where none was
+    tare.click()
+    expect(page.get_by_text("carl1: tare taken")).to_be_visible()
     page.locator("input[type=text], input:not([type])").last.fill("<i>jet 2</i> & bubbles")
     page.get_by_role("button", name="Add note").click()
     expect(page.get_by_text("Noted: <i>jet 2</i> & bubbles")).to_be_visible()
@@ -108,8 +70,8 @@ def test_the_live_console_draws_and_its_buttons_work_the_robot(launch, page, tmp
     wait_for_message(folder, "/carl1/manual/cmd_vel")
     page.get_by_role("button", name="Reset stop").click()
     expect(page.get_by_text("carl1 (sim) disarmed")).to_be_visible()
-    page.get_by_role("button", name="Arm", exact=True).click()
-    expect(page.get_by_text("carl1 (sim) armed")).to_be_visible()
+    arm.click()
+    expect(page.get_by_text("carl1 (sim) armed driven by hand")).to_be_visible()
     page.get_by_role("button", name="Left").hover()
     page.mouse.down()
     wait_until(lambda: messages(folder, "/carl1/ground_truth")[-1].twist.twist.angular.z == 1)
@@ -131,8 +93,8 @@ def test_the_live_console_draws_and_its_buttons_work_the_robot(launch, page, tmp
     assert all((a.tare == b.tare).all() for a, b in zip(*tares, strict=False))
 
 
-def test_a_run_plays_back_without_any_way_to_arm(launch, page, plume_run):
-    console = launch("console", plume_run.folder, "--port", free_port(), "--json")
+def test_a_run_plays_back_without_any_way_to_arm(launch, page, port, plume_run):
+    console = launch("console", plume_run.folder, "--port", port, "--json")
     page.goto(json.loads(console.stdout.readline())["address"])
     expect(page.get_by_text("carl1 (sim) armed")).to_be_visible()
     wait_until(lambda: shows(page, RED) and shows(page, BLUE))

@@ -9,7 +9,7 @@ from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from std_srvs.srv import Trigger
 
-from neuromast.msg import GuardedTwist
+from neuromast.msg import GuardedTwist, GuardState
 from tank_trials.graph.host import hosted
 from tank_trials.graph.plan import plan_nodes
 from tank_trials.graph.stamps import nanoseconds, stamped
@@ -27,6 +27,10 @@ class Rig:
         self.truth, self.faults = [], set()
         self.stranger.create_subscription(Odometry, "/carl1/ground_truth", self.truth.append, 99)
         self.stranger.create_subscription(DiagnosticArray, "/diagnostics", self._note, 99)
+        self.states = []
+        self.stranger.create_subscription(
+            GuardState, "/carl1/guard/state", lambda state: self.states.append(state.reason), 99
+        )
         host.executor.add_node(self.stranger)
         while not host.conductor.everyone_ready():
             host.executor.spin_once(0.05)
@@ -193,6 +197,7 @@ def test_the_console_takes_a_robot_from_its_controller_until_it_is_armed_again(r
     assert robot.speeds(1) == [0.2]
     send(0.05)
     assert robot.speeds(7) == [0.05] * 5 + [0, 0]  # and stays at rest when the console is lost
+    assert robot.states[-1] == "driven by hand"
     robot.call("disarm")
     send(0.1)
     assert robot.speeds(1) == [0]
