@@ -42,7 +42,7 @@ bench: $(DEV) $(VENV)/.peers
 	$(BIN)/python bench/speed.py
 
 docs: $(VENV)/.installed
-	$(BIN)/python -m tank_trials.graph.reference > docs/reference.md
+	$(BIN)/python -m tank_trials.reference > docs/reference.md
 
 # Needs uv. Keeps the present versions where it can; add UPGRADE=--upgrade to move them.
 LOCK := uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header \

@@ -19,7 +19,7 @@ from timing import COMMAND
 from neuromast.msg import RollCall
 from tank_trials.bags.reader import Bag
 from tank_trials.graph.loading import load_scenario
-from tank_trials.graph.network import ros_context
+from tank_trials.runner.network import ros_context
 from tank_trials.graph.overrides import Overrides
 from tank_trials.graph.plan import ROLL_CALL, plan_nodes
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import OpaqueFunction
 
-from tank_trials.graph.launching import arguments, given, given_list, trial_actions
+from tank_trials.launching import arguments, given, given_list, trial_actions
 from tank_trials.replay.lineage import replay_scenario
 
 OPTIONAL = {

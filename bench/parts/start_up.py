@@ -11,7 +11,7 @@ from tank_trials.graph.loading import SHIPPED
 UNTIL_MOVING = """
 import os
 from neuromast_cli.main import main
-from tank_trials.graph.conductor import Conductor
+from tank_trials.runner.conductor import Conductor
 Conductor.advance = lambda *_: os._exit(0)
 main()
 """

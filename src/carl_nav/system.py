@@ -10,7 +10,7 @@ from carl_nav.pitot import PitotSettings
 from carl_nav.policies import model_path
 from carl_nav.sim.settings import HarnessSettings, PlantSettings
 from neuromast_core.parameters import Parameters
-from tank_trials.graph.guard import GUARD_STATE, TwistGuardSettings
+from tank_trials.safety.guard import GUARD_STATE, TwistGuardSettings
 from tank_trials.graph.system import Role, System, Topic
 
 # fmt: off
@@ -82,7 +82,7 @@ SYSTEM = System(
             NavigatorSettings,
             variant=_navigator,
         ),
-        Role("guard", "tank_trials.graph.twist_guard:TwistGuard", TwistGuardSettings),
+        Role("guard", "tank_trials.safety.twist_guard:TwistGuard", TwistGuardSettings),
     ),
     backends=("sim", "sil", "hardware"),
     step=STATUS_PERIOD,

@@ -13,7 +13,7 @@ from flow_observer.sim.settings import PlantSettings
 from flow_observer.swimmer import MAX_YAW_RATE, STEP
 from neuromast_core.errors import InputError
 from neuromast_core.terminal import Advance, progress, unseen
-from tank_trials.graph.guard import TwistGuardSettings
+from tank_trials.safety.guard import TwistGuardSettings
 from tank_trials.graph.scenario import Scenario
 
 SLOWEST_PERIOD = 1.0  # s; well within the time for which a node waits to join its inputs

@@ -15,7 +15,7 @@ from flow_observer.settings import (
 )
 from flow_observer.sim.settings import PlantSettings
 from neuromast_core.parameters import Parameters
-from tank_trials.graph.guard import GUARD_STATE, TwistGuardSettings
+from tank_trials.safety.guard import GUARD_STATE, TwistGuardSettings
 from tank_trials.graph.system import Role, System, Topic
 
 # fmt: off
@@ -66,7 +66,7 @@ SYSTEM = System(
         ),
         Role("observer", "flow_observer.nodes.observer:ObserverNode", ObserverSettings),
         Role("controller", "flow_observer.nodes.controller:ControllerNode", Parameters),
-        Role("guard", "tank_trials.graph.twist_guard:TwistGuard", TwistGuardSettings),
+        Role("guard", "tank_trials.safety.twist_guard:TwistGuard", TwistGuardSettings),
     ),
     backends=("sim",),
     step=QUICKEST_PERIOD,

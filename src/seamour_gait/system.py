@@ -2,7 +2,7 @@
 
 from seamour_gait.joints import FRAME_PERIOD
 from seamour_gait.settings import PlantSettings, PlayerSettings, ServoSettings, files_of
-from tank_trials.graph.guard import GUARD_STATE, GuardSettings
+from tank_trials.safety.guard import GUARD_STATE, GuardSettings
 from tank_trials.graph.system import Role, System, Topic
 
 # fmt: off

@@ -15,15 +15,15 @@ from neuromast_core.terminal import Advance, unseen
 from tank_trials.analysis.report import write_report
 from tank_trials.bags.disk import RecordingError
 from tank_trials.console.starting import beside, check_port
-from tank_trials.graph.claims import claimed, domain_name
-from tank_trials.graph.host import RefusalError, hosted
+from tank_trials.runner.claims import claimed, domain_name
+from tank_trials.runner.container import RefusalError, contained
 from tank_trials.graph.key import Key
 from tank_trials.graph.middleware import check_middleware
-from tank_trials.graph.network import Reach, apart, nodes_in
+from tank_trials.runner.network import Reach, apart, nodes_in
 from tank_trials.graph.plan import plan_nodes
 from tank_trials.graph.scenario import Scenario
 from tank_trials.graph.signals import stop_requests
-from tank_trials.graph.supervisor import outlives_its_node, supervise
+from tank_trials.runner.supervisor import outlives_its_node, supervise
 from tank_trials.replay.lineage import note_comparison
 from tank_trials.replay.source import Source
 from tank_trials.runs import Run
@@ -131,7 +131,7 @@ def perform(run: Run, mode: Mode, advance: Advance = unseen) -> str | None:
         if mode == "processes":
             return supervise(run, stop_requested, advance)
         try:
-            with hosted(run, run.share, lock_step=mode == "lock-step") as host:
+            with contained(run, run.local_nodes, lock_step=mode == "lock-step") as host:
                 host.run(stop_requested, advance)
         except RefusalError:
             raise

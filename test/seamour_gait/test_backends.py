@@ -17,7 +17,7 @@ from seamour_gait.joints import FRAME_PERIOD, JOINTS
 from seamour_gait.slew import Mode
 from seamour_gait.strokes import Stroke
 from seamour_gait.system import TOPICS
-from tank_trials.graph.host import hosted
+from tank_trials.runner.container import contained
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.plan import DIAGNOSTICS, plan_nodes
 from tank_trials.graph.stamps import nanoseconds
@@ -93,7 +93,7 @@ def rig(tmp_path):
             )
             run = Run.create(loaded, tmp_path / "run")
             plans = plan_nodes(loaded)
-            built = Rig(stack.enter_context(hosted(run, plans, lock_step=backend == "sim")))
+            built = Rig(stack.enter_context(contained(run, plans, lock_step=backend == "sim")))
             stack.callback(built.operator.destroy_node)
             built.leave = stack.close
             return built

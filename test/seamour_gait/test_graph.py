@@ -13,7 +13,7 @@ from seamour_gait.sim.summary import summarise
 from seamour_gait.strokes import Stroke
 from seamour_gait.system import TOPICS
 from tank_trials.analysis.report import analyse
-from tank_trials.graph.host import hosted
+from tank_trials.runner.container import contained
 from tank_trials.graph.plan import plan_nodes
 from tank_trials.graph.stamps import nanoseconds
 from tank_trials.replay.comparison import compare_outputs
@@ -50,7 +50,7 @@ def test_the_graph_swims_as_the_batch_does_and_reports_it_beside_the_pool(run):
 def test_a_replay_repeats_an_operators_requests_and_notices_another_stroke(tmp_path):
     loaded = scenario(name="gait", policy="a", duration=2, robots=2)
     run = Run.create(loaded, tmp_path / "run")
-    with hosted(run, plan_nodes(loaded), lock_step=True) as host:
+    with contained(run, plan_nodes(loaded), lock_step=True) as host:
         player = next(node for node in host.nodes if node.plan.full_name == "/seamour2/player")
         host.run(lambda: host.conductor.elapsed >= nanoseconds(0.3))
         player._stop(None, PlayStroke.Response())
@@ -69,7 +69,7 @@ def test_a_replay_repeats_an_operators_requests_and_notices_another_stroke(tmp_p
 def test_a_robot_that_reaches_a_wall_returns_to_its_dock_and_is_scored_up_to_there(tmp_path):
     loaded = scenario("plant.release=[8.4, 1, -1]", name="gait", policy="c", duration=6.2)
     run = Run.create(loaded, tmp_path / "run")
-    with hosted(run, plan_nodes(loaded), lock_step=True) as host:
+    with contained(run, plan_nodes(loaded), lock_step=True) as host:
         host.run(lambda: False)
     x = np.array([m.pose.pose.position.x for m in messages(run.folder, "/seamour1/ground_truth")])
     assert 8.95 < x.max() < 9

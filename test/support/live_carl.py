@@ -9,7 +9,7 @@ from geometry_msgs.msg import TwistStamped
 from std_srvs.srv import Trigger
 
 from carl_nav.sim.harness import Mishap
-from tank_trials.graph.host import hosted
+from tank_trials.runner.container import contained
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.plan import plan_nodes
 from tank_trials.graph.stamps import SECOND
@@ -110,5 +110,5 @@ def live(folder, backend, *settings, puppet=True):
     ]
     usual += ["replace={navigator: 'live_carl:Puppet'}"] * puppet
     run = Run.create(scenario(*usual, *settings, backend=backend), folder)
-    with hosted(run, plan_nodes(run.scenario), lock_step=False) as host:
+    with contained(run, plan_nodes(run.scenario), lock_step=False) as host:
         yield Live(host)

@@ -11,7 +11,7 @@ from rclpy.node import Node
 from rclpy.parameter_client import AsyncParameterClient
 
 from neuromast.msg import GuardState
-from tank_trials.graph.network import ros_context
+from tank_trials.runner.network import ros_context
 from trials import (
     contents,
     messages,

@@ -17,7 +17,7 @@ from neuromast.msg import BoardCommand, BoardFrame, BoardOrders, RollCall
 from neuromast.srv import SetToken
 from neuromast_core.errors import InputError
 from neuromast_core.parameters import settings_in
-from tank_trials.graph.guard import TOKEN_SERVICE
+from tank_trials.safety.guard import TOKEN_SERVICE
 from tank_trials.graph.health import Health
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import stamp_of

@@ -14,7 +14,7 @@ from carl_nav.sim.truth import TruthMessage
 from flow_fields.field import FlowField
 from neuromast_core.arrays import Flags, Floats
 from tank_trials.graph.cadence import Cadence
-from tank_trials.graph.interlock import Interlock
+from tank_trials.safety.interlock import Interlock
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import nanoseconds
 

@@ -19,7 +19,7 @@ from flow_observer.swimmer import PROBE_NOISE, PROBES, SPEED
 from neuromast.msg import ProbeFlow, WakeMission
 from neuromast_core.seeds import stream
 from tank_trials.graph.cadence import Cadence
-from tank_trials.graph.interlock import Interlock
+from tank_trials.safety.interlock import Interlock
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import nanoseconds, stamped
 

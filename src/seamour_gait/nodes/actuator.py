@@ -6,7 +6,7 @@ from neuromast.msg import ServoState
 from neuromast_core.parameters import settings_in
 from seamour_gait.settings import ServoSettings, limits_of
 from seamour_gait.slew import Slew
-from tank_trials.graph.interlock import Interlock
+from tank_trials.safety.interlock import Interlock
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import nanoseconds, stamp_of, stamped
 

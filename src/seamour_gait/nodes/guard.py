@@ -7,8 +7,8 @@ import numpy as np
 from neuromast.msg import GuardedJoints
 from seamour_gait.joints import JOINTS
 from seamour_gait.settings import limits_of
-from tank_trials.graph.guard import GuardSettings
-from tank_trials.graph.guard_node import GuardNode
+from tank_trials.safety.guard import GuardSettings
+from tank_trials.safety.guard_node import GuardNode
 
 _INDEX = {name: index for index, name in enumerate(JOINTS)}
 

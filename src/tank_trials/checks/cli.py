@@ -25,7 +25,7 @@ def doctor(
     as_json: JsonOption = False,
 ) -> None:
     """Check a scenario's nodes, devices, sensors, hosts and disk. Nothing real is armed."""
-    from tank_trials.checks.doctor import examine
+    from tank_trials.doctor import examine
     from tank_trials.graph.loading import load_scenario
     from tank_trials.graph.overrides import Overrides
 

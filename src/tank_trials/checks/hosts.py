@@ -12,13 +12,13 @@ from neuromast.srv import DescribeHost
 from neuromast_core.errors import InputError
 from neuromast_core.files import digest_of
 from tank_trials.checks.watch import Check, RemoteClock
-from tank_trials.graph.guard import STOP_SERVICE
+from tank_trials.safety.guard import STOP_SERVICE
 from tank_trials.graph.key import key_file
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.plan import CONDUCTOR, NodePlan, plan_nodes
 from tank_trials.graph.scenario import Scenario
 from tank_trials.graph.stamps import nanoseconds
-from tank_trials.graph.stopping import StopRelay
+from tank_trials.safety.stopping import StopRelay
 
 ABANDONED = 10.0  # s without a question, after which the first host is taken to be gone
 POLL_PERIOD = 0.1  # s

@@ -58,7 +58,7 @@ def console(
     else:
         from tank_trials.console.live import attend
         from tank_trials.console.remote import running_trial
-        from tank_trials.graph.network import apart
+        from tank_trials.runner.network import apart
 
         attend(Run.open(apart(running_trial)), port if page else None, announce)
 

@@ -17,10 +17,10 @@ from tank_trials.console.drawing import Action, Menu
 from tank_trials.console.page import Page, inked, paragraph
 from tank_trials.console.remote import Remote
 from tank_trials.console.scene import Scene
-from tank_trials.graph.guard import STOP_SERVICE
+from tank_trials.safety.guard import STOP_SERVICE
 from tank_trials.graph.plan import MANUAL, plan_topics
 from tank_trials.graph.stamps import stamped
-from tank_trials.graph.stopping import RepeatedCall, StopRelay
+from tank_trials.safety.stopping import RepeatedCall, StopRelay
 from tank_trials.graph.wiring import QOS
 from tank_trials.runs import Run
 

@@ -21,7 +21,7 @@ from tank_trials.console.history import History
 from tank_trials.console.markers import MarkerOutput
 from tank_trials.console.remote import Remote, remote
 from tank_trials.console.scene import WINDOW, Scene
-from tank_trials.graph.claims import is_claimed
+from tank_trials.runner.claims import is_claimed
 from tank_trials.graph.plan import CLOCK, CONSOLE, DIAGNOSTICS, ROLL_CALL, plan_topics
 from tank_trials.graph.signals import stop_requests
 from tank_trials.graph.stamps import SECOND, nanoseconds

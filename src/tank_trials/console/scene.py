@@ -15,7 +15,7 @@ from tank_trials.bags.decoding import leading_stamp
 from tank_trials.console.drawing import Drawing, Plot
 from tank_trials.console.history import History
 from tank_trials.console.shapes import PALETTE, Lines, Shape
-from tank_trials.graph.guard import BY_HAND, GUARD_STATE
+from tank_trials.safety.guard import BY_HAND, GUARD_STATE
 from tank_trials.graph.plan import DIAGNOSTICS, plan_topics
 from tank_trials.graph.scenario import Scenario
 from tank_trials.graph.stamps import SECOND

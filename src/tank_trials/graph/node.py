@@ -18,9 +18,9 @@ from neuromast_core.seeds import stream
 from tank_trials.graph.cadence import Cadence
 from tank_trials.graph.joiner import Handler, Joiner
 from tank_trials.graph.key import Key
-from tank_trials.graph.ledger import Ledger
+from tank_trials.graph.deliveries import Deliveries
 from tank_trials.graph.plan import CLOCK, NodePlan, plan_nodes, plan_topics
-from tank_trials.graph.roll_call import Attendance, Roll
+from tank_trials.runner.roll_call import Attendance, Roll
 from tank_trials.graph.scenario import Scenario
 from tank_trials.graph.stamps import from_time, stamp_of
 from tank_trials.graph.system import Topic
@@ -37,7 +37,7 @@ class Trial:
     run: Run
     scenario: Scenario
     context: Any
-    ledger: Ledger
+    deliveries: Deliveries
     lock_step: bool
 
     @cached_property
@@ -125,21 +125,21 @@ class TrialNode(Node, Generic[Settings]):  # type: ignore[misc]
         if name not in self._outputs:
             row = self.topics[name]
             publisher = self.create_publisher(message_class(row), name, QOS[row.qos])
-            self._outputs[name] = Output(publisher, self.trial.ledger)
+            self._outputs[name] = Output(publisher, self.trial.deliveries)
         return self._outputs[name]
 
     def listen(self, topic: str, handler: Handler, *, raw: bool = False) -> None:
         """Take messages as they arrive. A node with state uses `join` instead."""
-        name, ledger = self.full_topic(topic), self.trial.ledger
+        name, deliveries = self.full_topic(topic), self.trial.deliveries
 
         def deliver(message: Any) -> None:
             if not self.closed or self.lingering():
                 handler(message)
-            ledger.delivered()
+            deliveries.delivered()
 
         row = self.topics[name]
         self.create_subscription(message_class(row), name, deliver, QOS[row.qos], raw=raw)
-        ledger.subscribers[name] += 1
+        deliveries.subscribers[name] += 1
         self._inputs.append(name)
 
     def join(self, handlers: Mapping[str, Handler]) -> None:
@@ -189,9 +189,9 @@ class TrialNode(Node, Generic[Settings]):  # type: ignore[misc]
 
     def call(self, client: Any, request: Any) -> Any:
         """Call a service of the trial without waiting; lock-step waits for it instead."""
-        self.trial.ledger.under_way += 1
+        self.trial.deliveries.under_way += 1
         future = client.call_async(request)
-        future.add_done_callback(lambda _: self.trial.ledger.delivered())
+        future.add_done_callback(lambda _: self.trial.deliveries.delivered())
         return future
 
     def full_topic(self, topic: str) -> str:

@@ -48,11 +48,11 @@ class NodePlan:
 
     def command(self, run: Path) -> list[str]:
         """The command line that runs this node in a process of its own."""
-        return [sys.executable, "-m", "tank_trials.graph.process", str(run), self.full_name]
+        return [sys.executable, "-m", "tank_trials.runner.process", str(run), self.full_name]
 
 
 def plan_nodes(scenario: Scenario) -> list[NodePlan]:
-    conductor = "replay.player:Player" if scenario.replay else "graph.conductor:Conductor"
+    conductor = "replay.player:Player" if scenario.replay else "runner.conductor:Conductor"
     nodes = [NodePlan("conductor", "/", f"tank_trials.{conductor}", "conductor")]
     others = list(scenario.hosts)[1:]
     shared: dict[tuple[str, str, str, str], list[str]] = {}
@@ -72,7 +72,7 @@ def plan_nodes(scenario: Scenario) -> list[NodePlan]:
         for host in others
         if any(node.host == host for node in nodes)
     ]
-    return [*nodes, NodePlan("recorder", "/", "tank_trials.bags.recorder:Recorder", "recorder")]
+    return [*nodes, NodePlan("recorder", "/", "tank_trials.recording.recorder:Recorder", "recorder")]
 
 
 def plan_topics(scenario: Scenario) -> dict[str, Topic]:

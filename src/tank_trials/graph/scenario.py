@@ -18,7 +18,7 @@ from neuromast_core.errors import InputError, unknown
 from neuromast_core.parameters import Parameters, imported
 from tank_trials.graph.calibration import Calibration
 from tank_trials.graph.checks import Checks
-from tank_trials.graph.guard import GUARD_STATE
+from tank_trials.safety.guard import GUARD_STATE
 from tank_trials.graph.middleware import choose_fast_dds
 from tank_trials.graph.system import Role, System, find_system
 from tank_trials.graph.water import Water

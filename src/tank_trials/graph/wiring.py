@@ -5,7 +5,7 @@ from typing import Any
 
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
-from tank_trials.graph.ledger import Ledger
+from tank_trials.graph.deliveries import Deliveries
 from tank_trials.graph.system import Topic
 
 # Reliable suits any subscriber, and the depth lets one stall for 20 s at 100 Hz with no loss.
@@ -21,13 +21,13 @@ def message_class(topic: Topic) -> Any:
 
 
 class Output:
-    def __init__(self, publisher: Any, ledger: Ledger) -> None:
+    def __init__(self, publisher: Any, deliveries: Deliveries) -> None:
         self.publisher = publisher
         self.topic: str = publisher.topic_name
         self.published = 0
-        self._ledger = ledger
+        self._deliveries = deliveries
 
     def publish(self, message: Any) -> None:
         self.published += 1
-        self._ledger.under_way += self._ledger.subscribers[self.topic]
+        self._deliveries.under_way += self._deliveries.subscribers[self.topic]
         self.publisher.publish(message)

@@ -10,8 +10,8 @@ from std_srvs.srv import Trigger
 
 from neuromast.msg import GuardState
 from neuromast.srv import SetToken
-from tank_trials.graph.conductor import Conductor
-from tank_trials.graph.guard import GUARD_STATE, TOKEN_SERVICE
+from tank_trials.runner.conductor import Conductor
+from tank_trials.safety.guard import GUARD_STATE, TOKEN_SERVICE
 from tank_trials.graph.stamps import SECOND
 from tank_trials.replay.source import Input, Source
 

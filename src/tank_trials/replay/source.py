@@ -12,7 +12,7 @@ from neuromast_core.errors import InputError
 from tank_trials.bags.channels import Channel, installed_channel
 from tank_trials.bags.decoding import leading_stamp
 from tank_trials.bags.reader import Bag
-from tank_trials.graph.guard import GUARD_STATE
+from tank_trials.safety.guard import GUARD_STATE
 from tank_trials.graph.plan import plan_topics
 from tank_trials.graph.scenario import Scenario
 from tank_trials.graph.stamps import SECOND

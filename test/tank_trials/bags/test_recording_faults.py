@@ -13,7 +13,7 @@ from geometry_msgs.msg import TwistStamped
 
 from neuromast.msg import RollCall
 from tank_trials.bags.reader import Bag
-from tank_trials.graph.host import hosted
+from tank_trials.runner.container import contained
 from tank_trials.graph.plan import plan_nodes
 from tank_trials.graph.stamps import SECOND
 from tank_trials.graph.wiring import QOS
@@ -27,7 +27,7 @@ def one_apart(folder, duration, name):
     run = Run.create(scenario(duration=duration), folder, mode="processes")
     plans = {plan.full_name: plan for plan in plan_nodes(run.scenario)}
     command, process = plans.pop(name).command(run.folder), None
-    with hosted(run, [], lock_step=False) as host:
+    with contained(run, [], lock_step=False) as host:
         try:
             with host.opened(list(plans.values())):
                 process = subprocess.Popen(command, env=environment())
@@ -70,7 +70,7 @@ def test_the_order_in_which_nodes_are_made_changes_no_count(tmp_path):
     for first in range(len(plan_nodes(scenario()))):
         run = Run.create(scenario(duration=1), tmp_path / str(first))
         plans = plan_nodes(run.scenario)
-        with hosted(run, plans[first:] + plans[:first], lock_step=True) as host:
+        with contained(run, plans[first:] + plans[:first], lock_step=True) as host:
             host.run(lambda: False)
         bag = Bag(run.bag)
         counts.append(Counter(channel.topic for channel, _, _ in bag.records()))
@@ -81,7 +81,7 @@ def test_the_order_in_which_nodes_are_made_changes_no_count(tmp_path):
 def test_messages_that_overflow_a_queue_are_counted_as_lost(tmp_path):
     settings = "replace.navigator=own_nodes:Puppet", "navigator={}"
     run = Run.create(scenario(*settings), tmp_path / "run")
-    with hosted(run, plan_nodes(run.scenario), lock_step=True) as host:
+    with contained(run, plan_nodes(run.scenario), lock_step=True) as host:
         host.run(host.conductor.everyone_ready)
         (puppet,) = (node for node in host.nodes if node.plan.role == "navigator")
         for _ in range(QOS["reliable"].depth + 25):

@@ -17,7 +17,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from tank_trials.console.shapes import BLUE, RED
-from tank_trials.graph.network import ros_context
+from tank_trials.runner.network import ros_context
 from trials import messages, neuromast, neuromast_here, speed, wait_for_message, wait_until
 
 PLUME = ("run", "plume", "--no-page")

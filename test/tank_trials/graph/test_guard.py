@@ -10,7 +10,7 @@ from rclpy.node import Node
 from std_srvs.srv import Trigger
 
 from neuromast.msg import GuardedTwist, GuardState
-from tank_trials.graph.host import hosted
+from tank_trials.runner.container import contained
 from tank_trials.graph.plan import plan_nodes
 from tank_trials.graph.stamps import nanoseconds, stamped
 from tank_trials.runs import Run
@@ -77,7 +77,7 @@ def rig(tmp_path):
                 *settings,
             )
             run = Run.create(loaded, tmp_path / "run")
-            built = Rig(stack.enter_context(hosted(run, plan_nodes(loaded), lock_step=True)))
+            built = Rig(stack.enter_context(contained(run, plan_nodes(loaded), lock_step=True)))
             built.speeds(20, forward=None)
             return built
 
@@ -184,7 +184,7 @@ def by_hand(robot, node):
     def send(forward):
         command = TwistStamped()
         command.twist.linear.x = forward
-        robot.host.trial.ledger.under_way += robot.host.trial.ledger.subscribers[publisher.topic]
+        robot.host.trial.deliveries.under_way += robot.host.trial.deliveries.subscribers[publisher.topic]
         publisher.publish(stamped(command, robot.host.conductor.elapsed))
         robot.host.settle()
 

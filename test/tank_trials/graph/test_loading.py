@@ -7,7 +7,7 @@ from neuromast_core.errors import InputError
 from tank_trials.graph.loading import load_scenario, read_scenario, scenario_text
 from tank_trials.graph.overrides import Overrides
 from tank_trials.graph.plan import plan_nodes
-from tank_trials.graph.reference import reference
+from tank_trials.reference import reference
 from trials import scenario
 
 ROBOT = "robots:\n  a: {system: carl}\n"

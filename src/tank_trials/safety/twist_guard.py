@@ -4,8 +4,8 @@ import math
 from typing import Any
 
 from neuromast.msg import GuardedTwist
-from tank_trials.graph.guard import TwistGuardSettings
-from tank_trials.graph.guard_node import GuardNode
+from tank_trials.safety.guard import TwistGuardSettings
+from tank_trials.safety.guard_node import GuardNode
 
 
 class TwistGuard(GuardNode[TwistGuardSettings]):

@@ -9,10 +9,10 @@ from typing import Any
 from neuromast_core.errors import InputError
 from neuromast_core.terminal import Advance, unseen
 from neuromast_core.threads import one_thread
-from tank_trials.graph.conductor import Conductor
-from tank_trials.graph.ledger import Ledger
+from tank_trials.runner.conductor import Conductor
+from tank_trials.graph.deliveries import Deliveries
 from tank_trials.graph.middleware import executor_class
-from tank_trials.graph.network import Reach, ros_context
+from tank_trials.runner.network import Reach, ros_context
 from tank_trials.graph.node import Trial, TrialNode
 from tank_trials.graph.plan import NodePlan
 from tank_trials.graph.stamps import nanoseconds
@@ -31,7 +31,7 @@ class RefusalError(InputError):
         self.reasons = reasons
 
 
-class Host:
+class Container:
     """Nodes on one executor."""
 
     def __init__(self, trial: Trial) -> None:
@@ -81,12 +81,12 @@ class Host:
 
     def settle(self) -> None:
         """In lock-step, deliver every message under way, and all that those give rise to."""
-        ledger, stalls = self.trial.ledger, 0
-        while (before := ledger.under_way) > 0:
-            self.executor.spin_until_future_complete(ledger.settled(), timeout_sec=DELIVERY_TIMEOUT)
-            stalls += ledger.under_way == before
+        deliveries, stalls = self.trial.deliveries, 0
+        while (before := deliveries.under_way) > 0:
+            self.executor.spin_until_future_complete(deliveries.settled(), timeout_sec=DELIVERY_TIMEOUT)
+            stalls += deliveries.under_way == before
             if stalls > 2:
-                raise TimeoutError(f"{ledger.under_way} messages were never delivered")
+                raise TimeoutError(f"{deliveries.under_way} messages were never delivered")
 
     def _linger(self) -> None:
         deadline = time.monotonic() + LINGER_TIMEOUT
@@ -95,11 +95,11 @@ class Host:
 
 
 @contextmanager
-def hosted(run: Run, plans: Sequence[NodePlan], *, lock_step: bool) -> Iterator[Host]:
+def contained(run: Run, plans: Sequence[NodePlan], *, lock_step: bool) -> Iterator[Container]:
     """A host in a ROS context of its own, with its nodes open."""
     reach = Reach.of(run.scenario.hosts, run.host)
     with ros_context(isolated=lock_step, reach=reach) as context:
-        host = Host(Trial(run, run.scenario, context, Ledger(), lock_step))
+        host = Container(Trial(run, run.scenario, context, Deliveries(), lock_step))
         try:
             with host.opened(plans):
                 yield host

@@ -8,7 +8,7 @@ from rclpy.clock import Clock, ClockType
 from std_srvs.srv import Trigger
 
 from neuromast.srv import SetToken
-from tank_trials.graph.guard import STOP_SERVICE, TOKEN_SERVICE
+from tank_trials.safety.guard import STOP_SERVICE, TOKEN_SERVICE
 
 RESEND_PERIOD = 0.25  # s
 

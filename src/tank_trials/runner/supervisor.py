@@ -22,7 +22,7 @@ def supervise(run: Run, stop_requested: Callable[[], bool], advance: Advance) ->
     processes: dict[NodePlan, subprocess.Popen[bytes]] = {}
     began = time.monotonic()
     try:
-        for plan in run.share:
+        for plan in run.local_nodes:
             processes[plan] = subprocess.Popen(
                 plan.command(run.folder),
                 stdin=subprocess.DEVNULL,

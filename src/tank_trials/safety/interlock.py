@@ -6,10 +6,10 @@ from collections.abc import Callable
 from typing import Any
 
 from neuromast.srv import ActuatorFault, SetToken
-from tank_trials.graph.guard import FAULT_SERVICE, MOMENT, TOKEN_SERVICE
+from tank_trials.safety.guard import FAULT_SERVICE, MOMENT, TOKEN_SERVICE
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import nanoseconds, stamp_of
-from tank_trials.graph.stopping import RepeatedCall
+from tank_trials.safety.stopping import RepeatedCall
 
 BACKLOG = 100  # commands that may wait for their stamp
 

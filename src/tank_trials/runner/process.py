@@ -1,4 +1,4 @@
-"""One node in a process of its own: `python -m tank_trials.graph.process RUN NODE`."""
+"""One node in a process of its own: `python -m tank_trials.runner.process RUN NODE`."""
 
 import os
 import sys
@@ -24,9 +24,9 @@ def _serve(folder: Path, name: str, stop_requested: Callable[[], bool]) -> NoRet
     # Imported here so that Ctrl-C during the slow imports is a request to stop like any other.
     from neuromast_core.errors import InputError
     from tank_trials.bags.disk import RecordingError
-    from tank_trials.graph.host import Host
-    from tank_trials.graph.ledger import Ledger
-    from tank_trials.graph.network import Reach, ros_context
+    from tank_trials.runner.container import Container
+    from tank_trials.graph.deliveries import Deliveries
+    from tank_trials.runner.network import Reach, ros_context
     from tank_trials.graph.node import Trial
     from tank_trials.graph.plan import plan_nodes
     from tank_trials.runs import Run
@@ -36,7 +36,7 @@ def _serve(folder: Path, name: str, stop_requested: Callable[[], bool]) -> NoRet
     with ros_context(isolated=False, reach=Reach.of(run.scenario.hosts, run.host)) as context:
         code = 0
         try:
-            host = Host(Trial(run, run.scenario, context, Ledger(), lock_step=False))
+            host = Container(Trial(run, run.scenario, context, Deliveries(), lock_step=False))
             with host.opened(plans):
                 host.run(stop_requested)
         except InputError as error:

@@ -13,7 +13,7 @@ from launch_ros.actions import Node
 from tank_trials.console.starting import console_command
 from tank_trials.graph.plan import NodePlan
 from tank_trials.graph.scenario import Scenario
-from tank_trials.graph.supervisor import GRACE, failure_among, make_safe
+from tank_trials.runner.supervisor import GRACE, failure_among, make_safe
 from tank_trials.trial import begun, conclude
 
 ALWAYS = {"set": "KEY=VALUE settings, separated by spaces", "out": "A new folder for the run"}
@@ -46,7 +46,7 @@ def trial_actions(
     claims = ExitStack()
     folder = Path(out).expanduser() if out else None
     run = claims.enter_context(begun(scenario, folder, "launch", host, port))
-    plans = run.share
+    plans = run.local_nodes
     exit_codes: dict[str, int] = {}
 
     def on_exit(plan: NodePlan, code: int, context: Any) -> list[Any]:

@@ -9,11 +9,11 @@ from std_srvs.srv import Trigger
 
 from neuromast.msg import RollCall
 from neuromast_core.errors import InputError
-from tank_trials.graph.guard import STOP_SERVICE
+from tank_trials.safety.guard import STOP_SERVICE
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.plan import BEACON, CLOCK, RECORDER, plan_nodes
 from tank_trials.graph.stamps import SECOND, nanoseconds, set_time
-from tank_trials.graph.stopping import StopRelay
+from tank_trials.safety.stopping import StopRelay
 
 LIVE_STEP = 0.01  # s between /clock messages in real time
 RUN_OUT = 0.3  # s for the last samples to pass through the graph in real time

@@ -11,7 +11,7 @@ from std_srvs.srv import Trigger
 from neuromast.msg import GuardState
 from neuromast.srv import ActuatorFault, Order, SetToken
 from neuromast_core.errors import unknown
-from tank_trials.graph.guard import (
+from tank_trials.safety.guard import (
     ARMED,
     BY_HAND,
     ENDED,
@@ -29,9 +29,9 @@ from tank_trials.graph.guard import (
 from tank_trials.graph.health import Health
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.plan import CONDUCTOR, CONSOLE, MANUAL
-from tank_trials.graph.publishers import ManualSource, SolePublisher
+from tank_trials.safety.publishers import ManualSource, SolePublisher
 from tank_trials.graph.stamps import nanoseconds, stamp_of, stamped
-from tank_trials.graph.stopping import RepeatedCall
+from tank_trials.safety.stopping import RepeatedCall
 
 TICK_PERIOD = 0.02  # s
 WATCH_PERIOD = 0.25  # s

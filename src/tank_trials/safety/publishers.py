@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tank_trials.graph.roll_call import endpoint_node
+from tank_trials.runner.roll_call import endpoint_node
 
 
 class SolePublisher:

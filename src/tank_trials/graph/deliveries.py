@@ -6,7 +6,7 @@ from typing import Any
 from rclpy.task import Future
 
 
-class Ledger:
+class Deliveries:
     """Exact only when every node is in this process and nothing else can reach them."""
 
     def __init__(self) -> None:

@@ -1,0 +1,1 @@
+"""What stands between a controller and a motor: guards, the interlock, and stopping."""
