@@ -1,4 +1,4 @@
-"""The paper's unit of scoring: a swim from one wall contact to the next."""
+"""The units of scoring: the paper's swim from one wall contact to the next, and a find."""
 
 from dataclasses import dataclass
 
@@ -45,6 +45,27 @@ class Episodes:
 
     def lowest(self, trace: Floats) -> Floats:
         return -self.highest(-trace)
+
+
+def finds(jet: Ints, touching: Flags) -> Flags:
+    """[batch, time]: where a robot enters a jet's core, given which it is in, or −1 for none.
+
+    To enter the same one again is a find only after a wall or another jet, so that nothing is
+    gained by hovering about its edge.
+    """
+    robot, step = np.nonzero(jet >= 0)
+    walls = np.cumsum(np.diff(touching.astype(np.int8), axis=1, prepend=0) > 0, axis=1)
+    entered = np.diff(jet, axis=1, prepend=-1) != 0
+    visits = np.stack([robot, jet[robot, step], walls[robot, step]])
+    found = np.zeros(jet.shape, bool)
+    found[robot, step] = np.diff(visits, axis=1, prepend=-1).any(axis=0)
+    return found & entered
+
+
+def jet_within(distances: Floats, radius: float) -> Ints:
+    """The nearest jet's number if it is within `radius`, or else −1, from [..., jets] in m."""
+    jet: Ints = np.where((distances <= radius).any(axis=-1), distances.argmin(axis=-1), -1)
+    return jet
 
 
 def contrast(dynamic_pressure: Floats) -> Floats:

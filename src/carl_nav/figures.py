@@ -72,14 +72,14 @@ def sensor_figure(traces: Traces, scores: Scores, found: Flags) -> "Figure":
     return figure
 
 
-def success_figure(rates: dict[str, Proportion], policy: str) -> "Figure":
+def success_figure(rates: dict[str, Proportion], paper: float | None) -> "Figure":
     figure = new_figure(9, 0.9 + 0.45 * len(rates))
     axes = figure.subplots()
     for row, rate in enumerate(rates.values()):
         axes.plot(100 * np.array(rate.interval), [row, row], color=FOUND, lw=2)
         axes.plot(100 * (rate.rate or 0), row, "o", color=FOUND, clip_on=False)
-    if policy in PAPER_SUCCESS:
-        axes.axvline(100 * PAPER_SUCCESS[policy], color=MISSED, ls=":", label="the paper's tank")
+    if paper is not None:
+        axes.axvline(100 * paper, color=MISSED, ls=":", label="the paper's tank")
         axes.legend(frameon=False, loc="center right")
     axes.set_yticks(range(len(rates)), list(rates))
     axes.set(xlim=(0, 100), ylim=(len(rates) - 0.5, -0.5), xlabel="success (%)")

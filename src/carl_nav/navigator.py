@@ -7,7 +7,7 @@ from carl_nav.angles import wrapped
 from carl_nav.policies import POLICIES, find_policy
 from carl_nav.survey.settings import SurveySettings
 from neuromast_core.arrays import Flags, Floats
-from neuromast_core.errors import unknown
+from neuromast_core.errors import InputError, unknown
 from neuromast_core.parameters import Parameters
 
 SURVEY = "survey"  # the one policy with a memory, and so with a pilot and a node of its own
@@ -81,7 +81,7 @@ class Navigator:
         largest = settings.turn_rate * settings.period
         turn = np.clip(self._turn, -largest, largest) * ~resting
         swimming = ~resting & (turn == 0)
-        direction = self._policy.steer(dynamic_pressure) * ~self._at_wall
+        direction = self._steer(dynamic_pressure) * ~self._at_wall
         self._pause -= resting
         self._turn -= turn
         self._at_wall &= ~swimming
@@ -90,3 +90,14 @@ class Navigator:
         return np.column_stack(
             [speed * np.cos(direction), speed * np.sin(direction), turn / settings.period]
         )
+
+    def _steer(self, dynamic_pressure: Floats) -> Floats:
+        direction = np.asarray(self._policy.steer(dynamic_pressure), float)
+        wrong = direction[~(np.abs(direction) <= 2 * np.pi)]
+        if wrong.size:
+            hint = "is that in degrees?" if np.isfinite(wrong[0]) else "a faulty pair reads NaN"
+            raise InputError(
+                f"the policy {self._settings.policy} steered to {wrong[0]:g}, and must give "
+                f"radians within ±2π; {hint}"
+            )
+        return direction

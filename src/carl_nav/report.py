@@ -1,14 +1,15 @@
 """CARL's part of a run's report."""
 
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
 from carl_nav import figures
 from carl_nav.episodes import Scoring
+from carl_nav.judging import Judgement
 from carl_nav.navigator import SURVEY, NavigatorSettings
-from carl_nav.scores import Scores, Traces, score, swimming_noise
+from carl_nav.scores import Traces, swimming_noise
 from carl_nav.search_report import (
     entered_text,
     examine_fleet,
@@ -17,112 +18,136 @@ from carl_nav.search_report import (
     source_findings,
     time_to_all,
 )
-from neuromast_core.arrays import Flags
+from carl_nav.sim.settings import PlantSettings
+from carl_nav.system import MAPPER
+from neuromast_core.parameters import settings_in
 from tank_trials.analysis.findings import TRUTH, Analysis, Findings, Recording, Table
-from tank_trials.analysis.proportions import Proportion
+from tank_trials.graph.loading import read_scenario
+
+SUCCESS_KEYS = ("successes", "success", "success_interval")
+LIFT_KEYS = ("success_by_lift", "lift_agreement")
 
 
 def examine(recording: Recording) -> Findings:
     if not {"wall_contact", "pitot"} <= recording.series.keys():
         return Findings("too little was recorded to score")
     scenario, traces = recording.scenario, _traces(recording)
-    scoring = cast("Scoring", recording.robot.scoring)
-    steering = recording.robot.nodes["navigator"]
-    if not isinstance(steering, NavigatorSettings):  # a replacement with parameters of its own
-        steering = NavigatorSettings.model_construct(policy=recording.robot.replace["navigator"])
-    policy = "recorded" if recording.departed else steering.policy
-    scores = score(traces, scenario.water.centres, scoring, steering.period)
-    tracked = bool(np.isfinite(traces.position).any())
-    verdict = _Verdict(
-        scores, scoring, scenario.water.nozzle, tracked and bool(scenario.water.jets)
-    )
-    metrics, facts = _summary(verdict, traces)
+    steering = settings_in(recording.robot.nodes, "navigator", NavigatorSettings)
+    policy, surveys = _policy(recording, steering), steering.policy == SURVEY
+    judged = Judgement(recording, traces, steering.period)
+    metrics, facts = _summary(judged, traces)
     # A survey's estimates go wrong once its commands are not the ones that the robot swam by.
     sources = None if recording.departed else last_sources([recording])
 
-    headline = f"{policy} policy, success by {verdict.criterion}: {verdict.success}"
-    tables, searched = [_table(scores, verdict.found)], []
-    if verdict.by_position:
+    told, tables = [f"success by {judged.criterion}: {judged.success}"], [_table(judged)]
+    rates = {f"by {judged.criterion}": judged.success, "by lift": judged.by_lift}
+    if judged.blind:
+        del rates["by lift"]
+        if judged.by_position:
+            metrics |= dict.fromkeys(LIFT_KEYS)
+        else:
+            metrics |= dict.fromkeys((*SUCCESS_KEYS, "finds_per_hour"))
+            told = ["success by lift is withheld"]
+    if judged.by_position:
         metrics["time_to_all_s"] = time_to_all([recording])
         facts["Search"] = entered_text(metrics["time_to_all_s"])
-        searched = [facts["Search"]] if len(scenario.robots) == 1 else []
+    if surveys:
+        metrics |= dict.fromkeys(metrics.keys() & {*SUCCESS_KEYS, *LIFT_KEYS})
+        facts["Success"] = "withheld, since a survey does not swim from wall to wall"
+        told, rates = [f"finds an hour by {judged.criterion}: {judged.finds}"], {}
+        told += [facts["Search"]] if judged.by_position and len(scenario.robots) == 1 else []
+    if judged.by_position and "by lift" in rates:
+        facts["Success by lift"] = f"{judged.by_lift}, by {_rise(judged)} as without a position"
+        facts["The two agree on"] = str(judged.agreement)
     if sources is not None:
-        told = source_findings(sources, scenario.water.centres)
-        if policy == SURVEY:
-            facts["Success"] = f"{verdict.success}; a survey does not bounce, so this says little"
-            headline = f"{policy} policy, " + "; ".join([*searched, told.headline])
-        else:
-            headline += f"; {told.headline}"
-        metrics, tables = metrics | told.metrics, [*told.tables, *tables]
+        reported = source_findings(sources, scenario.water.centres)
+        told.append(reported.headline)
+        metrics, tables = metrics | reported.metrics, [*reported.tables, *tables]
 
     pictures = {}
-    if tracked:
+    if np.isfinite(traces.position).any():
         caption = "The path over the flow at the start. Dashed circles are the jets' cores."
         pictures[caption] = partial(
-            figures.path_figure, scenario, traces, scores, verdict.found, verdict.radius, sources
+            figures.path_figure,
+            scenario,
+            traces,
+            judged.scores,
+            judged.found,
+            judged.radius,
+            sources,
         )
     caption = "Sensor readings. Episodes that found a jet are shaded."
-    pictures[caption] = partial(figures.sensor_figure, traces, scores, verdict.found)
-    if verdict.success.trials and policy != SURVEY:
-        rates = {f"by {verdict.criterion}": verdict.success, "by lift": verdict.by_lift}
-        pictures["Success, with Wilson's 95% interval."] = partial(
-            figures.success_figure, rates, policy
+    pictures[caption] = partial(figures.sensor_figure, traces, judged.scores, judged.found)
+    if judged.success.trials and rates:
+        pictures["Success, with Wilson's 95% interval."] = lambda: figures.success_figure(
+            rates, figures.PAPER_SUCCESS.get(policy) if _as_in_the_paper(recording) else None
         )
-    metrics = {"policy": policy} | metrics
-    return Findings(headline, metrics, facts, pictures, tables, verdict.success, verdict.criterion)
+    return Findings(
+        f"{policy} policy, {'; '.join(told)}",
+        {"policy": policy} | metrics,
+        facts,
+        pictures,
+        tables,
+        success=None if surveys else judged.success,
+        criterion=judged.criterion,
+        finds=judged.finds,
+        notices=[judged.blind] if judged.blind and not (surveys and judged.by_position) else [],
+    )
 
 
-class _Verdict:
-    """Which episodes count, and which of them found a jet."""
-
-    def __init__(self, scores: Scores, scoring: Scoring, nozzle: float, by_position: bool) -> None:
-        self.scores, self.scoring, self.by_position = scores, scoring, by_position
-        self.criterion = "position" if by_position else "lift"
-        self.radius = scoring.radius * nozzle
-        lifted, entered = scores.lift >= scoring.lift, scores.closest <= self.radius
-        self.found = entered if by_position else lifted
-        self.known = np.isfinite(scores.closest if by_position else scores.lift)
-        counted = scores.encountered & self.known
-        self.success, self.by_lift = _among(self.found, counted), _among(lifted, counted)
-        self.agreement = _among(lifted == entered, counted)
+def _policy(recording: Recording, steering: NavigatorSettings) -> str:
+    if recording.departed:
+        return "recorded"
+    node = recording.robot.replace.get("navigator", MAPPER.node)
+    return steering.policy if node == MAPPER.node else node  # the mapper only follows a log
 
 
-def _summary(verdict: _Verdict, traces: Traces) -> tuple[dict[str, Any], dict[str, str]]:
+def _as_in_the_paper(recording: Recording) -> bool:
+    """Whether the tank, the jets, the sensors' spacing and the scoring are all the paper's."""
+    robot = recording.robot
+    return (
+        recording.scenario.water.model_dump() == read_scenario("plume").water.model_dump()
+        and settings_in(robot.nodes, "plant", PlantSettings).spacing == PlantSettings().spacing
+        and robot.scoring.model_dump() == Scoring().model_dump()
+    )
+
+
+def _rise(judged: Judgement) -> str:
+    return f"a rise of {100 * judged.scoring.lift:g} cm"
+
+
+def _summary(judged: Judgement, traces: Traces) -> tuple[dict[str, Any], dict[str, str]]:
     """The same figures for metrics.json and for the page."""
-    scores, success, unknown = verdict.scores, verdict.success, ~verdict.known
+    success, episodes = judged.success, int(judged.steered.sum())
     duration = float(traces.time[-1] - traces.time[0])
-    watched = duration - float((scores.end - scores.start)[unknown].sum())
     noise = swimming_noise(traces)
     metrics: dict[str, Any] = {
-        "criterion": verdict.criterion,
+        "criterion": judged.criterion,
         "duration_s": duration,
-        "episodes": len(verdict.found),
+        "episodes": episodes,
         "encounters": success.trials,
         "successes": success.hits,
         "success": success.rate,
         "success_interval": success.interval,
-        "finds_per_hour": 3600 * int(verdict.found.sum()) / watched if watched else None,
+        "finds": judged.finds.count,
+        "finds_per_hour": judged.finds.per_hour,
         "swimming_noise_pa": noise,
     }
-    rise = f"a rise of {100 * verdict.scoring.lift:g} cm"
     facts = {
-        "Criterion": f"lift: {rise}, since position relative to the jets is not known",
-        "Episodes": f"{len(verdict.found)} between wall contacts in {duration:.0f} s; "
-        f"{success.trials} count, having had two pairs differ by {verdict.scoring.encounter:g} Pa",
-        "Finds an hour": f"{metrics['finds_per_hour'] or 0:.0f}",
+        "Criterion": f"lift: {_rise(judged)}, since position relative to the jets is not known",
+        "Episodes": f"{episodes} between wall contacts in {duration:.0f} s; "
+        f"{success.trials} count, having had two pairs differ by {judged.scoring.encounter:g} Pa",
+        "Finds an hour": "withheld"
+        if judged.blind and not judged.by_position
+        else str(judged.finds),
     }
-    if unknown.any():
-        facts["Not judged"] = f"{unknown.sum()} episodes, in which {verdict.criterion} was lost"
-    if verdict.by_position:
-        metrics |= {
-            "success_by_lift": verdict.by_lift.rate,
-            "lift_agreement": verdict.agreement.rate,
-        }
-        facts |= {
-            "Criterion": f"true position within {verdict.radius:g} m of a jet's centre",
-            "Success by lift": f"{verdict.by_lift}, by {rise} as without a position",
-            "The two agree on": str(verdict.agreement),
-        }
+    if unknown := (judged.steered & ~judged.known).sum():
+        facts["Not judged"] = f"{unknown} episodes, in which {judged.criterion} was lost"
+    if interrupted := (~judged.steered).sum():
+        facts["Not counted"] = f"{interrupted} more episodes, which were not all the policy's"
+    if judged.by_position:
+        metrics |= dict(zip(LIFT_KEYS, (judged.by_lift.rate, judged.agreement.rate), strict=True))
+        facts["Criterion"] = f"true position within {judged.radius:g} m of a jet's centre"
     if noise is not None:
         facts["Noise while swimming"] = f"about {noise:.0f} Pa a pair, jets included"
     return metrics, facts
@@ -142,14 +167,11 @@ def _traces(recording: Recording) -> Traces:
     )
 
 
-def _among(hits: Flags, counted: Flags) -> Proportion:
-    return Proportion(int((hits & counted).sum()), int(counted.sum()))
-
-
-def _table(scores: Scores, found: Flags) -> Table:
+def _table(judged: Judgement) -> Table:
     def centimetres(metres: float) -> str:
         return f"{100 * metres:.1f}" if np.isfinite(metres) else "–"
 
+    scores, found = judged.scores, judged.found
     rows = [
         (
             index + 1,
@@ -158,7 +180,7 @@ def _table(scores: Scores, found: Flags) -> Table:
             "yes" if scores.encountered[index] else "no",
             centimetres(scores.closest[index]),
             centimetres(scores.lift[index]),
-            "found" if found[index] else "",
+            "found" if found[index] else "" if judged.steered[index] else "not counted",
         )
         for index in range(len(found))
     ]

@@ -6,10 +6,11 @@ import numpy as np
 
 from carl_nav.episodes import Episodes, Scoring, contrast, jet_distances
 from carl_nav.pitot import BACK, FRONT
-from neuromast_core.arrays import Flags, Floats
+from neuromast_core.arrays import Flags, Floats, Ints
 
 BASELINE_TIME = 30.0  # s; far longer than a lift, and far shorter than the weather or a drift
 DIVE_TIME = 3.0  # s after a stop in open water, in which it may have floated up by itself
+SINKING_TIME = 3.0  # s after a lift, in which another is taken for the same jet's
 MAD_TO_RMS = 1.4826  # for a normal distribution
 
 
@@ -67,6 +68,13 @@ def rise(traces: Traces) -> Floats:
     held = [np.median(depth[part]) for part in parts]
     baseline = np.interp(traces.time, [time[part].mean() for part in parts], held)
     return np.where(known, baseline - traces.depth, np.nan)
+
+
+def lifts(traces: Traces, height: float) -> Ints:
+    """The number of the lift that holds it at least `height` m up in each sample, or else −1."""
+    lifted, numbers = rise(traces) >= height, np.full(len(traces.time), -1)
+    numbers[lifted] = np.cumsum(np.diff(traces.time[lifted], prepend=-np.inf) > SINKING_TIME)
+    return numbers
 
 
 def swimming_noise(traces: Traces) -> float | None:

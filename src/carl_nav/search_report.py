@@ -33,15 +33,21 @@ def last_sources(recordings: Sequence[Recording]) -> Floats | None:
 
 
 def time_to_all(recordings: Sequence[Recording]) -> float | None:
-    """s until each jet had been entered by one of these robots, all of which have ground truth."""
+    """s until each jet had been entered by one of these robots, all of which have ground truth.
+
+    Only a policy's entries count, on the clock of the robot that its policy had for longest.
+    """
     water, origin = recordings[0].scenario.water, min(each.origin for each in recordings)
     entered = np.full(len(water.jets), np.inf)
     for each in recordings:
         truth = each.series[TRUTH]
         radius = cast("Scoring", each.robot.scoring).radius * water.nozzle
         inside = jet_distances(truth.values, water.centres) <= radius
+        inside &= each.control.held(truth.time)[:, None]
         entered = np.minimum(entered, np.where(inside, truth.time[:, None], np.inf).min(axis=0))
-    return float(entered.max() - origin) if np.isfinite(entered).all() else None
+    if not np.isfinite(entered).all():
+        return None
+    return max(each.control.seconds(origin, entered.max()) for each in recordings)
 
 
 def entered_text(seconds: float | None) -> str:

@@ -28,6 +28,8 @@ class _Mission:
     """D from the body."""
     target: complex
     outcome: Outcome
+    steered: bool
+    """Whether its controller had it throughout."""
 
 
 def examine(recording: Recording) -> Findings:
@@ -38,7 +40,7 @@ def examine(recording: Recording) -> Findings:
     sensing = robot.replace.get("observer") or observer_of(robot.nodes).sensing
     region = Box(*plant.region) if plant.region else REGION
     missions = _missions(recording, complex(*plant.origin), region)
-    ended = [mission for mission in missions if mission.outcome != Outcome.UNDER_WAY]
+    ended = [each for each in missions if each.steered and each.outcome != Outcome.UNDER_WAY]
     success = Proportion(sum(each.outcome == Outcome.ARRIVED for each in ended), len(ended))
 
     lateral = recording.series["lateral"]
@@ -47,6 +49,7 @@ def examine(recording: Recording) -> Findings:
     error = np.abs(estimated - measured)[np.isfinite(estimated - measured)]
     metrics: dict[str, Any] = {
         "sensing": sensing,
+        "controller": robot.replace.get("controller"),
         "missions": success.trials,
         "successes": success.hits,
         "success": success.rate,
@@ -55,7 +58,8 @@ def examine(recording: Recording) -> Findings:
         "difference_error_m_s": float(np.sqrt(np.mean(error**2))) if len(error) else None,
     }
     facts = {
-        "Criterion": f"{CRITERION}; a mission that the trial's end cut short does not count",
+        "Criterion": f"{CRITERION}; a mission does not count if the trial's end cut it short, "
+        "or if the swimmer was stopped or driven by hand during it",
         "Scale": f"D = {scale.diameter:g} m and U = {scale.stream:g} m/s",
         "Region": str(region),
         "History available": f"{metrics['available']:.0%} of the time",
@@ -66,15 +70,16 @@ def examine(recording: Recording) -> Findings:
             "their noise included"
         )
     pictures = {}
-    if missions:
-        tracks = [(each.path, each.target, each.outcome == Outcome.ARRIVED) for each in missions]
+    if steered := [mission for mission in missions if mission.steered]:
+        tracks = [(each.path, each.target, each.outcome == Outcome.ARRIVED) for each in steered]
         caption = "Each mission's path from its release (dot) to its target (cross)."
         pictures[caption] = partial(figures.path_figure, tracks, region)
     pictures["Left minus right, as estimated and as the lateral probes read it."] = partial(
         figures.difference_figure, lateral.time - recording.origin, estimated, measured
     )
     table = _table(missions, recording.origin, scale.diameter)
-    headline = f"{sensing} sensing, success: {success}"
+    steering = f", steered by {metrics['controller']}" if metrics["controller"] else ""
+    headline = f"{sensing} sensing{steering}, success: {success}"
     return Findings(headline, metrics, facts, pictures, [table], success, CRITERION)
 
 
@@ -91,9 +96,10 @@ def _missions(recording: Recording, origin: complex, region: Box) -> list[_Missi
         ends = np.flatnonzero(outcome[rows])
         own = rows[: ends[0] + 1] if len(ends) else rows
         last = own[-1]
-        verdict = Outcome(outcome[last])
+        time, verdict = told.time[own], Outcome(outcome[last])
+        steered = bool(recording.control.throughout(time[0], time[-1]))
         missions.append(
-            _Mission(int(numbers[last]), told.time[own], position[own], target[last], verdict)
+            _Mission(int(numbers[last]), time, position[own], target[last], verdict, steered)
         )
     return missions
 
@@ -116,7 +122,7 @@ def _table(missions: list[_Mission], origin: float, diameter: float) -> Table:
             f"{mission.time[0] - origin:.1f}",
             f"{mission.time[-1] - mission.time[0]:.1f}",
             f"{100 * diameter * np.abs(mission.path - mission.target).min():.1f}",
-            mission.outcome.name.lower().replace("_", " "),
+            mission.outcome.name.lower().replace("_", " ") if mission.steered else "not counted",
         )
         for mission in missions
     ]

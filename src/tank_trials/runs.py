@@ -4,6 +4,8 @@ import json
 import platform
 import re
 import shutil
+import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -14,16 +16,21 @@ from typing import Any, Self
 
 import neuromast_core
 from neuromast_core.errors import InputError
-from neuromast_core.files import check_new, check_version, digest_of, held, write_text
+from neuromast_core.files import check_new, digest_of, held, write_text
 from neuromast_core.yaml_files import yaml_text
 from tank_trials.graph.loading import SHIPPED, read_scenario, scenario_text
 from tank_trials.graph.plan import NodePlan, plan_nodes
+from tank_trials.graph.run_record import (
+    RUN_VERSION,
+    contents_of,
+    copy_of,
+    models_under,
+    read_record,
+)
 from tank_trials.graph.scenario import Scenario
 
-RUN_VERSION = 1
 DEFAULT_PARENT = Path("runs")
-MAX_RECORD_BYTES = 10_000_000
-SHAPES = {"notes": list, "replay": dict, "verdict": dict, "versions": dict, "models": dict}
+IMPORT_PATH = re.compile(r"([\w.]+):[\w.]+")
 
 
 @dataclass(frozen=True)
@@ -50,8 +57,9 @@ class Run:
         # The user's own strokes, servo tables and models may be edited before the next trial.
         for file, digest in models.items():
             if not Path(file).is_relative_to(SHIPPED.parent):
-                run.copy_of(file, digest).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(file, run.copy_of(file, digest))
+                copy = copy_of(run.folder, file, digest)
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file, copy)
         calibrations = {name: r.calibration for name, r in scenario.robots.items() if r.calibration}
         for name, calibration in calibrations.items():
             (run.folder / "calibration").mkdir(exist_ok=True)
@@ -65,6 +73,7 @@ class Run:
                 "outcome": "unfinished",
                 "versions": _versions(),
                 "models": models,
+                "named": {name: digest_of(file) for name, file in dict(_named(scenario)).items()},
                 "calibration": {name: each.revision for name, each in calibrations.items()},
             }
             | facts
@@ -110,7 +119,7 @@ class Run:
 
     @cached_property
     def scenario(self) -> Scenario:
-        return read_scenario(self.scenario_file)
+        return read_scenario(self.scenario_file, as_written=True)
 
     @property
     def host(self) -> str | None:
@@ -123,24 +132,23 @@ class Run:
         host = self.host or ""
         return [plan for plan in plan_nodes(self.scenario) if plan.host == host]
 
-    def copy_of(self, file: str, digest: str) -> Path:
-        """Where it keeps one of its `models`, if that is the user's own."""
-        return self.folder / "inputs" / digest[:8] / Path(file).name
+    def contents(self, setting: object) -> str | None:
+        """A digest of the files or code that a setting named, as they were in this run."""
+        record = self._inputs
+        if models := models_under(record.get("models", {}), setting):
+            return models.get(str(setting)) or contents_of(models)
+        if (water := self.scenario.water).file and str(setting) == str(water.file):
+            return water.checksum
+        digest: str | None = record.get("named", {}).get(str(setting))
+        return digest
+
+    @cached_property
+    def _inputs(self) -> dict[str, Any]:
+        return self.record()
 
     def record(self) -> dict[str, Any]:
         """The contents of run.json."""
-        path = self.folder / "run.json"
-        if path.stat().st_size > MAX_RECORD_BYTES:
-            raise InputError(f"{path} is over {MAX_RECORD_BYTES:,} bytes, too large for a run's")
-        try:
-            record = dict(json.loads(path.read_bytes()))
-        except (ValueError, TypeError, RecursionError) as error:
-            raise InputError(f"{path} is not a JSON object: {error}") from None
-        check_version(path, record.get("version"), RUN_VERSION)
-        for key, shape in SHAPES.items():  # people do edit this file, above all its notes
-            if not isinstance(record.get(key, shape()), shape):
-                raise InputError(f"{path}: {key} must be in {json.dumps(shape())}; correct it")
-        return record
+        return read_record(self.folder)
 
     def update(self, **facts: object) -> None:
         with held(self.folder):
@@ -154,6 +162,18 @@ class Run:
 
     def _save(self, record: dict[str, Any]) -> None:
         write_text(self.folder / "run.json", json.dumps(record, indent=2) + "\n")
+
+
+def _named(scenario: Scenario) -> Iterator[tuple[str, Path]]:
+    """The inputs that a run does not copy, such as a wake's field and the user's own code."""
+    for robot in scenario.robots.values():
+        values = [value for parameters in robot.nodes.values() for _, value in parameters]
+        for value in (*values, *robot.replace.values()):
+            file = value
+            if isinstance(value, str) and (code := IMPORT_PATH.fullmatch(value)):
+                file = Path(getattr(sys.modules.get(code[1]), "__file__", None) or "")
+            if isinstance(file, Path) and file.is_file():
+                yield str(value), file
 
 
 def _make_numbered(stem: Path) -> Path:

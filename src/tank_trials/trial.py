@@ -146,7 +146,7 @@ def conclude(run: Run, failure: str | None, *, page: bool = True) -> Result:
         return Result(run, "failed", failure or cause, {}, "\n".join(lines))
     lines += report.headlines
     if "verdict" in record:
-        sound = not (failure or report.notices)
+        sound = not (failure or report.faults)
         lines.append(f"Verdict: {'every check passed' if sound else 'repeat this trial'}.")
     text = "\n".join([*lines, f"Report: {run.report_file}" if page else f"Run: {run.folder}"])
     return Result(run, outcome, failure, report.metrics, text)

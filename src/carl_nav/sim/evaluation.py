@@ -8,7 +8,7 @@ import numpy as np
 
 from carl_nav.angles import length
 from carl_nav.briefing import navigators
-from carl_nav.episodes import Episodes, Scoring, contrast, jet_distances
+from carl_nav.episodes import Episodes, Scoring, contrast, finds, jet_distances, jet_within
 from carl_nav.navigator import SURVEY
 from carl_nav.sim.batches import batch_size, check_evaluable, clock_of
 from carl_nav.sim.release import true_releases
@@ -17,7 +17,7 @@ from carl_nav.survey.finds import source_errors
 from carl_nav.survey.fleet import in_order_of_shares
 from carl_nav.survey.mapping import Mapper
 from carl_nav.survey.pilot import Survey
-from neuromast_core.arrays import Flags, Floats
+from neuromast_core.arrays import Flags, Floats, Ints
 from neuromast_core.errors import InputError
 from neuromast_core.seeds import stream
 from neuromast_core.terminal import Advance, unseen
@@ -32,8 +32,12 @@ class Evaluation:
     encountered: Flags
     """Of each episode."""
     found: Flags
+    bounced: Flags
+    """Of each episode: whether its robot swims from wall to wall, as a survey does not."""
     hours: Floats
     """Of each trial."""
+    finds: Ints
+    """Of each trial, by all its robots."""
     times_to_all: Floats
     """s until every jet had been entered by some robot; the trial's length if one never was."""
     cut_short: Flags
@@ -49,8 +53,9 @@ class Evaluation:
 
     @property
     def success(self) -> Proportion:
-        """The paper's figure: finds among the episodes that had an encounter."""
-        return Proportion(int((self.found & self.encountered).sum()), int(self.encountered.sum()))
+        """The paper's figure: of the episodes that had an encounter, those that entered a jet."""
+        counted = self.encountered & self.bounced
+        return Proportion(int((self.found & counted).sum()), int(counted.sum()))
 
     @property
     def metrics(self) -> dict[str, Any]:
@@ -60,7 +65,8 @@ class Evaluation:
             "encounters": self.success.trials,
             "success": self.success.rate,
             "success_interval": self.success.interval,
-            "finds_per_hour": float(self.found.sum() / self.hours.sum()),
+            "finds": int(self.finds.sum()),
+            "finds_per_hour": float(self.finds.sum() / self.hours.sum()),
             "time_to_all_s": float(times.mean()),
             "time_to_all_error_s": float(times.std() / np.sqrt(len(times))),
             "cut_short": float(self.cut_short.mean()),
@@ -79,7 +85,9 @@ class Evaluation:
     def __str__(self) -> str:
         metrics = self.metrics
         text = (
-            f"success {self.success}; {metrics['finds_per_hour']:.0f} finds an hour; "
+            f"success {self.success}; "
+            * bool(self.bounced.any())
+            + f"{metrics['finds_per_hour']:.0f} finds an hour; "
             f"all jets entered in {metrics['time_to_all_s']:.0f} s on average"
         )
         if self.cut_short.any():
@@ -148,7 +156,8 @@ def _evaluate_batch(
     scoring = cast("Scoring", scenario.robots[next(iter(swimmers))].scoring)
     radius = scoring.radius * scenario.water.nozzle
     surveys = {name: s.pilot for name, s in swimmers.items() if isinstance(s.pilot, Survey)}
-    touching, felt, inside = np.zeros((3, steps, len(swimmers), batch), bool)
+    touching, felt = np.zeros((2, steps, len(swimmers), batch), bool)
+    jet = np.full(touching.shape, -1, np.int8)
     entered_at = np.full(centres.shape[:2], np.inf)
     closest = np.full(batch, np.inf)
     for index in range(steps):
@@ -160,9 +169,13 @@ def _evaluate_batch(
                 touching[index, robot] = touching[index - 1, robot]
                 continue
             sensed, reading = swimmer.step(now, {k: v for k, v in news.items() if k != name})
-            near = jet_distances(sensed.path, centres).min(axis=0) <= radius
+            distances = jet_distances(sensed.path, centres).min(axis=0)
+            near = distances <= radius
             entered_at[near] = np.minimum(entered_at[near], now)
-            touching[index, robot], inside[index, robot] = sensed.touching, near.any(axis=1)
+            touching[index, robot], jet[index, robot] = (
+                sensed.touching,
+                jet_within(distances, radius),
+            )
             if reading:
                 felt[index, robot] = contrast(reading.dynamic_pressure) > scoring.encounter
             paths.append(sensed.path)
@@ -171,14 +184,17 @@ def _evaluate_batch(
             closest = np.minimum(closest, gaps.min(axis=(0, 1)))
         advance((index + 1) / steps)
 
-    touching, felt, inside = (trace.reshape(steps, -1).T for trace in (touching, felt, inside))
+    touching, felt, jet = (trace.reshape(steps, -1).T for trace in (touching, felt, jet))
+    bouncing = np.repeat([each.policy != SURVEY for each in navigators(scenario).values()], batch)
     episodes = Episodes.between_contacts(touching)
     pilots = (swimmer.pilot for swimmer in swimmers.values() if not swimmer.plant.failed)
     working = [pilot for pilot in pilots if isinstance(pilot, Survey | Mapper)]
     return Evaluation(
         encountered=episodes.highest(felt.astype(np.float32)) > 0,
-        found=episodes.highest(inside.astype(np.float32)) > 0,
+        found=episodes.highest(jet.astype(np.float32)) >= 0,
+        bounced=bouncing[episodes.first // steps],
         hours=np.full(batch, steps * step / 3600),
+        finds=finds(jet, touching).sum(axis=1).reshape(-1, batch).sum(axis=0),
         times_to_all=entered_at.max(axis=1).clip(max=steps * step),
         cut_short=np.isinf(entered_at.max(axis=1)),
         closest=closest,

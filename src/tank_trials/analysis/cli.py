@@ -23,14 +23,21 @@ class FigureFormat(StrEnum):
 @app.command(epilog="Example: neuromast report runs/tuesday --set scoring.radius=1.5")
 def report(folder: RunArgument, settings: SetOption = None, as_json: JsonOption = False) -> None:
     """Rebuild a run's metrics and report from its bag."""
-    from tank_trials.analysis.report import write_report
+    from tank_trials.analysis.differences import differences
+    from tank_trials.analysis.report import stored_metrics, write_report
     from tank_trials.runs import Run
 
     run = Run.open(folder)
+    before = stored_metrics(run)
     with progress(folder.name) as advance:
         result = write_report(run, settings or (), advance)
+    changed = differences(before, stored_metrics(run))
+    lines = [
+        f"In metrics.json, {key} was {v['was']} and is now {v['now']}" for key, v in changed.items()
+    ]
     fields = {"run": str(run.folder), "report": str(run.report_file), "metrics": result.metrics}
-    show(fields, "\n".join([*result.headlines, f"Report: {run.report_file}"]), as_json=as_json)
+    text = "\n".join([*result.headlines, *lines, f"Report: {run.report_file}"])
+    show(fields | {"changed": changed}, text, as_json=as_json)
 
 
 @app.command(epilog="Example: neuromast compare runs/* --out figure-2 --format svg")
@@ -55,10 +62,12 @@ def compare(
     from tank_trials.runs import Run
 
     check_new(out)
-    runs = [Run.open(folder) for folder in folders]
+    if absent := [folder for folder in folders if not folder.exists()]:
+        raise InputError(f"there is no run at {absent[0]}")
+    runs = [Run(folder.resolve()) for folder in folders]
     with progress("scoring") as advance:
         pooled = pool(runs, settings or (), ignore or (), advance)
-    lines = [f"{g.label}: {g.success}, from {len(g.members)} pooled" for g in pooled.groups]
+    lines = list(map(str, pooled.groups))
     lines += [f"Left out {name}: {reason}" for name, reason in pooled.left_out.items()]
     lines += [f"Warning: {notice}" for notice in pooled.notices]
     files = [out / f"success.{figure_format}", out / "success.csv"] if out else []

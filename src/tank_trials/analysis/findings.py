@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from neuromast_core.arrays import Floats
-from tank_trials.analysis.proportions import Proportion
+from tank_trials.analysis.control import Control
+from tank_trials.analysis.proportions import Proportion, Rate
 from tank_trials.graph.scenario import Robot, Scenario
 
 if TYPE_CHECKING:
@@ -53,6 +54,8 @@ class Recording:
     """In a replay: the commands differ from those that made this path, or were not recorded."""
     track_origin: str | None = None
     """Where its ground truth came from, if that is a video."""
+    control: Control = field(default_factory=Control)
+    """When its policy steered it. No success or rate may count any other time."""
 
     @property
     def robot(self) -> Robot:
@@ -61,8 +64,14 @@ class Recording:
     @property
     def origin(self) -> float:
         """s, the stamp that reports call time zero: the whole second in which recording began."""
-        measured = (series for topic, series in self.series.items() if topic != TRUTH)
-        return float(np.floor(min((series.time[0] for series in measured), default=0)))
+        return float(np.floor(self.span[0]))
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """s, the first and last stamps of what it measured."""
+        times = [series.time for topic, series in self.series.items() if topic != TRUTH]
+        first, last = min((t[0] for t in times), default=0), max((t[-1] for t in times), default=0)
+        return float(first), float(last)
 
 
 @dataclass(frozen=True)
@@ -84,6 +93,10 @@ class Findings:
     """What `neuromast compare` pools."""
     criterion: str = ""
     """How success was judged; runs that were judged differently are never pooled."""
+    finds: Rate | None = None
+    """Pooled too, for a robot that searches."""
+    notices: Sequence[str] = ()
+    """Why a figure is withheld or in doubt, though the trial itself was sound."""
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,23 @@
 """Runs grouped by the settings that differ between them, with like runs pooled."""
 
+import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
 
 import numpy as np
 
 from neuromast_core.errors import InputError, unknown
 from neuromast_core.seeds import stream
 from neuromast_core.terminal import Advance, unseen
-from tank_trials.analysis.proportions import Proportion
-from tank_trials.analysis.report import analyse, rescored
+from tank_trials.analysis.differences import flattened
+from tank_trials.analysis.findings import Recording
+from tank_trials.analysis.proportions import Proportion, Rate
+from tank_trials.analysis.recordings import read_recordings
+from tank_trials.analysis.report import report_of, rescored
+from tank_trials.graph.run_record import copy_of
 from tank_trials.graph.scenario import Scenario
 from tank_trials.runs import Run
 
@@ -23,11 +28,22 @@ NEVER_POOLED = ("system", "criterion")
 class Member:
     """One robot of one run."""
 
-    name: str
-    trial: object
-    """Equal for members that are the same swim: its replays, or a simulation of the same seed."""
+    run: Path
+    robot: str
+    swim: object
+    """Equal for members that are the same swim: copies, replays, or simulations of one seed."""
     settings: dict[str, str]
-    success: Proportion
+    """Each file is given by the digest of its contents."""
+    success: Proportion | None
+    finds: Rate | None = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.run} {self.robot}"
+
+    @property
+    def size(self) -> tuple[int, float]:
+        return self.success.trials if self.success else 0, self.finds.seconds if self.finds else 0
 
 
 @dataclass(frozen=True)
@@ -37,12 +53,27 @@ class Group:
     members: list[Member]
 
     @property
+    def runs(self) -> int:
+        return len({member.run for member in self.members})
+
+    @property
     def success(self) -> Proportion:
-        return sum((member.success for member in self.members), Proportion(0, 0))
+        return sum((m.success for m in self.members if m.success), Proportion(0, 0))
+
+    @property
+    def finds(self) -> Rate:
+        return sum((m.finds for m in self.members if m.finds), Rate(0, 0))
 
     @property
     def label(self) -> str:
         return ", ".join(f"{key}={value}" for key, value in self.settings.items()) or "all runs"
+
+    def __str__(self) -> str:
+        figures = [f"success {self.success}"] * any(member.success for member in self.members)
+        figures += [f"finds an hour {self.finds}"] * any(member.finds for member in self.members)
+        runs = f"{self.runs} run{'s' * (self.runs > 1)}"
+        robots = f"{len(self.members)} robots in " * (len(self.members) > self.runs)
+        return f"{self.label}: {'; '.join(figures)}; from {robots}{runs}"
 
 
 @dataclass(frozen=True)
@@ -63,30 +94,40 @@ def pool(
     members: list[Member] = []
     left_out: dict[str, str] = {}
     notices = []
+    paths: dict[str, str] = {}  # the first that was given for each digest
     for done, run in enumerate(dict.fromkeys(runs)):
         advance(done / len(runs))
-        if reason := run.record().get("excluded"):
-            left_out[str(run.folder)] = f"excluded: {reason}"
+        if reason := _unfit(run):
+            left_out[str(run.folder)] = reason
             continue
         scenario = rescored(run, scoring)
-        report = analyse(run, scenario)
+        try:
+            recordings = read_recordings(run, scenario)
+            report = report_of(recordings)
+        except InputError as error:
+            left_out[str(run.folder)] = str(error)
+            continue
         notices += [f"{run.folder}: {notice}" for notice in report.notices]
         for robot, findings in report.findings.items():
-            name = f"{run.folder} {robot}"
-            if findings.success is None:
-                left_out[name] = f"it has no successes to count: {findings.headline}"
+            if not (findings.success or findings.finds):
+                why = f"it has no successes to count: {findings.headline}"
+                left_out[f"{run.folder} {robot}"] = why
                 continue
-            settings = _settings(scenario, robot) | {"criterion": findings.criterion}
-            members.append(Member(name, _trial(run, robot), settings, findings.success))
+            settings = _settings(run, scenario, robot, paths) | {"criterion": findings.criterion}
+            swim = _swim(recordings.robots[robot], settings)
+            members.append(
+                Member(run.folder, robot, swim, settings, findings.success, findings.finds)
+            )
     if not members:
         reasons = "; ".join(f"{name} ({why})" for name, why in left_out.items())
         raise InputError(f"nothing is left to compare: {reasons}")
 
     keys = _differing_keys(members, ignore)
     groups: dict[tuple[str, ...], dict[object, Member]] = {}
-    for member in sorted(members, key=lambda member: -member.success.trials):
-        group = groups.setdefault(tuple(member.settings.get(key, "–") for key in keys), {})
-        if (kept := group.setdefault(member.trial, member)) is not member:
+    for member in sorted(members, key=lambda member: member.size, reverse=True):
+        values = (member.settings.get(key, "–") for key in keys)
+        group = groups.setdefault(tuple(_shown(value, paths) for value in values), {})
+        if (kept := group.setdefault(member.swim, member)) is not member:
             left_out[member.name] = f"the same swim as {kept.name}"
     ordered = sorted(groups, key=lambda values: list(map(_natural, values)))
     return Pooled(
@@ -96,24 +137,56 @@ def pool(
     )
 
 
-def _trial(run: Run, robot: str) -> object:
-    scenario = run.scenario
-    if scenario.replay:
-        return run.record().get("replay", {}).get("trial", scenario.replay.bag), robot
-    return scenario.seed if scenario.robots[robot].backend == "sim" else str(run.bag), robot
+def _unfit(run: Run) -> str | None:
+    try:
+        record, scenario = Run.open(run.folder).record(), run.scenario
+    except InputError as error:
+        return str(error)
+    if reason := record.get("excluded"):
+        return f"excluded: {reason}"
+    if scenario.replay and record["outcome"] != "completed":
+        return "the replay was cut short"
+    return None if run.bag.exists() else "it has no bag"
 
 
-def _settings(scenario: Scenario, name: str) -> dict[str, str]:
-    """Under the keys that `--set` takes, without what is drawn anew for every trial."""
+def _swim(recording: Recording, settings: dict[str, str]) -> object:
+    if recording.robot.backend == "sim":  # a longer simulation begins as a shorter one does
+        return recording.scenario.seed, recording.name, frozenset(settings.items())
+    measured = hashlib.sha256()
+    for topic in recording.robot.kind.topics:
+        if topic.kind in ("sensor", "truth") and (series := recording.series.get(topic.name)):
+            measured.update(series.time.tobytes() + series.values.tobytes())
+    return measured.digest()
+
+
+def _settings(run: Run, scenario: Scenario, name: str, paths: dict[str, str]) -> dict[str, str]:
+    """Under the keys that `--set` takes, without what is drawn anew for every trial.
+
+    Every role's count, since a node may read those of a role that its backend lacks.
+    """
     robot = scenario.robots[name]
     own = robot.model_dump(mode="json", exclude={"calibration", "place"})
     nodes = own.pop("nodes")
     water = scenario.water.model_dump(mode="json")
     if _jets_were_drawn(scenario):
         water["jets"] = "random"
-    in_use = {role.name: nodes[role.name] for role in robot.roles}
-    flat = _flattened(own | in_use | {"water": water, "robots": len(scenario.robots)})
-    return {key: value for key, value in flat if key not in robot.kind.incidental}
+    settings = {}
+    for key, value in flattened(own | nodes | {"water": water, "robots": len(scenario.robots)}):
+        if digest := isinstance(value, str) and run.contents(value):
+            paths.setdefault(digest, value)
+        if key not in robot.kind.incidental:
+            settings[key] = digest or (value if isinstance(value, str) else json.dumps(value))
+    for file, digest in run.record().get("models", {}).items():
+        if not copy_of(run.folder, file, digest).exists():  # releases may ship different ones
+            settings[f"shipped.{Path(file).stem}"] = digest[:8]
+    return settings
+
+
+def _shown(value: str, paths: dict[str, str]) -> str:
+    """A digest as its path, with enough of itself to tell apart the files that had that path."""
+    if value not in paths:
+        return value
+    return paths[value] + f" #{value[:8]}" * (list(paths.values()).count(paths[value]) > 1)
 
 
 def _jets_were_drawn(scenario: Scenario) -> bool:
@@ -122,14 +195,6 @@ def _jets_were_drawn(scenario: Scenario) -> bool:
     except InputError:
         return False
     return np.array_equal(drawn, scenario.water.centres)
-
-
-def _flattened(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    for key, value in tree.items():
-        if isinstance(value, dict):
-            yield from _flattened(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, value if isinstance(value, str) else json.dumps(value)
 
 
 def _differing_keys(members: Sequence[Member], ignore: Sequence[str]) -> list[str]:
@@ -144,7 +209,7 @@ def _differing_keys(members: Sequence[Member], ignore: Sequence[str]) -> list[st
         """Within one system, since `system` says all the rest."""
         values = defaultdict(set)
         for settings in (member.settings for member in members):
-            # A role that one backend lacks is told by `backend`; a replaced one by `replace`.
+            # The parameters that a replaced role lacks are told by `replace`.
             if key in settings or "replace." in key:
                 values["" if key == "system" else settings["system"]].add(settings.get(key))
         return any(len(each) > 1 for each in values.values())

@@ -33,3 +33,23 @@ class Proportion:
             return "none to count"
         low, high = self.interval
         return f"{self.rate:.1%} ({self.hits:,} of {self.trials:,}; 95%: {low:.1%} to {high:.1%})"
+
+
+@dataclass(frozen=True)
+class Rate:
+    """Events in a time."""
+
+    count: int
+    seconds: float
+
+    def __add__(self, other: "Rate") -> "Rate":
+        return Rate(self.count + other.count, self.seconds + other.seconds)
+
+    @property
+    def per_hour(self) -> float | None:
+        return 3600 * self.count / self.seconds if self.seconds else None
+
+    def __str__(self) -> str:
+        if self.per_hour is None:
+            return "no time to count"
+        return f"{self.per_hour:.0f} ({self.count:,} in {self.seconds:,.0f} s)"

@@ -5,6 +5,7 @@ from pkgutil import resolve_name
 
 from neuromast_core.terminal import Advance, unseen
 from tank_trials.analysis.findings import TRUTH, Analysis, Recording
+from tank_trials.analysis.interruptions import control_of, lag_faults, to_overhear
 from tank_trials.analysis.series import read_series
 from tank_trials.analysis.tracks import attached_track
 from tank_trials.bags.reader import Bag
@@ -20,7 +21,7 @@ class Recordings:
     robots: dict[str, Recording]
     """From the bag alone."""
     notices: list[str]
-    """Faults of the recording."""
+    """Faults of the trial or of its recording."""
 
     def tracked(self, robot: str) -> Recording:
         """With its video track for ground truth, if it has one."""
@@ -34,17 +35,21 @@ class Recordings:
 def read_recordings(run: Run, scenario: Scenario, advance: Advance = unseen) -> Recordings:
     columns = {name: analysis_of(robot).columns for name, robot in scenario.robots.items()}
     wanted = {f"/{name}/{t}": extract for name in columns for t, extract in columns[name].items()}
-    series, notices = read_series(Bag(run.bag), wanted, advance)
+    overheard = to_overhear(scenario)
+    series, notices = read_series(Bag(run.bag), wanted, advance, overheard)
     record = run.record()
     replay = record.get("replay", {})
     inherited = [f"in the original, {notice}" for notice in replay.get("notices", ())]
-    faults = record.get("verdict", {}).get("faults", [])
+    notices = [*inherited, *notices, *record.get("verdict", {}).get("faults", [])]
     robots = {}
     for name, topics in columns.items():
         own = {t: series[f"/{name}/{t}"] for t in topics if f"/{name}/{t}" in series}
         departed = bool(scenario.replay) and name in replay.get("departed", [name])
-        robots[name] = Recording(scenario, name, own, departed)
-    return Recordings(run, scenario, robots, [*inherited, *notices, *faults])
+        recording = Recording(scenario, name, own, departed)
+        control, faults = control_of(recording, overheard, record)
+        robots[name] = replace(recording, control=control)
+        notices += [f"{name} {fault}" for fault in faults]
+    return Recordings(run, scenario, robots, [*notices, *lag_faults(scenario, record)])
 
 
 def analysis_of(robot: Robot) -> Analysis:

@@ -8,6 +8,7 @@ from typing import Any
 from neuromast_core.errors import InputError
 from neuromast_core.files import write_text
 from neuromast_core.terminal import Advance, unseen
+from tank_trials.analysis.differences import differences
 from tank_trials.analysis.findings import Findings, Recording
 from tank_trials.analysis.recordings import Recordings, analysis_of, read_recordings
 from tank_trials.graph.loading import read_scenario
@@ -24,10 +25,24 @@ class Report:
     """By robot."""
     fleets: dict[str, Findings]
     """By system."""
-    notices: list[str]
-    """Faults of the recording."""
+    faults: list[str]
+    """Of the trial or of its recording."""
     replay: list[str]
     """How a replay's outputs compare with the recorded ones."""
+    rescored: dict[str, dict[str, Any]]
+    """The settings by which it is judged otherwise than the run was, as `was` and `now`."""
+
+    @property
+    def notices(self) -> list[str]:
+        doubts = [f"{name}: {n}" for name, each in self.sections.items() for n in each.notices]
+        return [*self.faults, *doubts]
+
+    @property
+    def rescoring(self) -> list[str]:
+        return [
+            f"Scored with {key}={json.dumps(v['now'])}; the run has {json.dumps(v['was'])}."
+            for key, v in self.rescored.items()
+        ]
 
     @property
     def metrics(self) -> dict[str, Any]:
@@ -36,7 +51,7 @@ class Report:
             "robots": {name: findings.metrics for name, findings in self.findings.items()},
             "fleets": {system: findings.metrics for system, findings in self.fleets.items()},
             "notices": self.notices,
-        }
+        } | ({"rescored": self.rescored} if self.rescored else {})
 
     @property
     def sections(self) -> dict[str, Findings]:
@@ -46,14 +61,15 @@ class Report:
     @property
     def headlines(self) -> list[str]:
         results = [f"{name}: {findings.headline}" for name, findings in self.sections.items()]
-        return [*self.replay, *results, *(f"Warning: {notice}" for notice in self.notices)]
+        warnings = [f"Warning: {notice}" for notice in self.notices]
+        return [*self.replay, *self.rescoring, *results, *warnings]
 
 
 def rescored(run: Run, settings: Sequence[str]) -> Scenario:
     """The run's scenario with other scoring, or with the jets where they really were."""
     if not settings:
         return run.scenario
-    changed = read_scenario(run.scenario_file, Overrides(settings=settings))
+    changed = read_scenario(run.scenario_file, Overrides(settings=settings), as_written=True)
     judging: Any = {"water": {"jets", "nozzle"}, "robots": {"__all__": {"scoring"}}}
     if changed.model_dump(exclude=judging) != run.scenario.model_dump(exclude=judging):
         raise InputError(
@@ -64,7 +80,7 @@ def rescored(run: Run, settings: Sequence[str]) -> Scenario:
 
 
 def analyse(run: Run, scenario: Scenario) -> Report:
-    return _report(read_recordings(run, scenario))
+    return report_of(read_recordings(run, scenario))
 
 
 def write_report(
@@ -74,9 +90,18 @@ def write_report(
     return report_on(read_recordings(run, rescored(run, settings), advance), page=page)
 
 
+def stored_metrics(run: Run) -> dict[str, Any]:
+    """The figures in metrics.json; none if it is absent or damaged, as it can be made again."""
+    try:
+        metrics = dict(json.loads(run.metrics_file.read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
+    return {key: metrics.get(key) for key in ("robots", "fleets")}
+
+
 def report_on(recordings: Recordings, *, page: bool = True) -> Report:
     """As `write_report`, for a bag that has been read already."""
-    run, report = recordings.run, _report(recordings)
+    run, report = recordings.run, report_of(recordings)
     write_text(run.metrics_file, json.dumps(report.metrics, indent=2, allow_nan=False) + "\n")
     if page:
         from tank_trials.analysis.page import report_page  # no trial waits for this to begin
@@ -85,7 +110,7 @@ def report_on(recordings: Recordings, *, page: bool = True) -> Report:
     return report
 
 
-def _report(recordings: Recordings) -> Report:
+def report_of(recordings: Recordings) -> Report:
     robots = {name: recordings.tracked(name) for name in recordings.robots}
     findings = {name: _examine(recording) for name, recording in robots.items()}
     fleets = {}
@@ -95,13 +120,19 @@ def _report(recordings: Recordings) -> Report:
         followed = not any(each.departed for each in fleet)
         if len(fleet) > 1 and followed and examine and (together := examine(fleet)):
             fleets[system] = together
-    verdict = _replay_verdict(recordings.run.record().get("replay"))
-    return Report(findings, fleets, recordings.notices, verdict)
+    run = recordings.run
+    as_run, as_judged = (s.model_dump(mode="json") for s in (run.scenario, recordings.scenario))
+    verdict = _replay_verdict(run.record())
+    return Report(findings, fleets, recordings.notices, verdict, differences(as_run, as_judged))
 
 
 def _examine(recording: Recording) -> Findings:
     findings = analysis_of(recording.robot).examine(recording)
     metrics = findings.metrics | {"scoring": recording.robot.scoring.model_dump(mode="json")}
+    if lost := recording.control.lost(*recording.span):
+        metrics["not_counted_s"] = lost
+        told = ", ".join(f"{seconds:.1f} s {cause}" for cause, seconds in lost.items())
+        findings = replace(findings, headline=f"{findings.headline}; not counted: {told}")
     if recording.track_origin:
         findings = replace(findings, facts={**findings.facts, "Position": recording.track_origin})
     if not recording.departed:
@@ -113,12 +144,15 @@ def _examine(recording: Recording) -> Findings:
         metrics={"as_recorded": metrics},
         facts={"The swim as recorded": findings.headline, **findings.facts},
         success=None,
+        finds=None,
     )
 
 
-def _replay_verdict(replay: dict[str, Any] | None) -> list[str]:
-    if replay is None:
+def _replay_verdict(record: dict[str, Any]) -> list[str]:
+    if (replay := record.get("replay")) is None:
         return []
+    if replay["identical"] is None and record["outcome"] != "completed":
+        return ["The replay was cut short. Up to there, no output differs from the recorded one."]
     if replay["identical"] is None:
         return ["The recording holds no outputs to compare with."]
     if replay["identical"]:

@@ -1,27 +1,72 @@
 """From a bag to arrays, in one pass."""
 
 from array import array
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 
+from neuromast_core.arrays import Floats
 from neuromast_core.terminal import Advance, unseen
 from tank_trials.analysis.findings import Columns, Series
-from tank_trials.bags.decoding import decoder
+from tank_trials.bags.channels import Channel
+from tank_trials.bags.decoding import decoder, leading_stamp
 from tank_trials.bags.reader import Bag
 from tank_trials.graph.stamps import SECOND, stamp_of
 
 
+class Overheard:
+    """What else to take from that pass: the `events` whole, and of the `timed` only their stamps.
+
+    These are too few or too unevenly stamped to show by themselves that time has jumped back.
+    """
+
+    def __init__(self, events: Iterable[str] = (), timed: Iterable[str] = ()) -> None:
+        self._messages: dict[str, list[Any]] = {topic: [] for topic in events}
+        self._stamps = {topic: array("q") for topic in (*self._messages, *timed)}
+        self.topics = set(self._stamps)
+
+    def hear(self, channel: Channel, payload: bytes) -> None:
+        self._stamps[channel.topic].append(leading_stamp(payload))
+        if channel.topic in self._messages:
+            self._messages[channel.topic].append(decoder(channel)(payload))
+
+    def end_at_jump(self, latest: int) -> None:
+        """Time has jumped back to about `latest`, and a guard may have been the first to see it."""
+        for messages in self._messages.values():
+            if len(messages) > 1 and abs(stamp_of(messages[-1]) - latest) < SECOND:
+                messages.pop()
+        self.topics = set()
+
+    def messages(self, topic: str) -> list[Any]:
+        """In the order in which they were recorded."""
+        return self._messages[topic]
+
+    def stamps(self, topic: str) -> Floats:
+        """s, sorted."""
+        return np.sort(self._stamps[topic]) / SECOND
+
+
 def read_series(
-    bag: Bag, columns: Mapping[str, Columns], advance: Advance = unseen
+    bag: Bag,
+    columns: Mapping[str, Columns],
+    advance: Advance = unseen,
+    overheard: Overheard | None = None,
 ) -> tuple[dict[str, Series], list[str]]:
     """By full topic name, on the messages' stamps; and what a reader should know about them."""
     stamps = {topic: array("q") for topic in columns}
     values = {topic: array("d") for topic in columns}
-    for channel, _, payload in bag.records(columns, advance):
-        message, topic = decoder(channel)(payload), channel.topic
-        stamps[topic].append(stamp_of(message))
-        values[topic].extend(columns[topic](message))
+    overheard = overheard or Overheard()
+    for channel, _, payload in bag.records({*columns, *overheard.topics}, advance):
+        if (topic := channel.topic) in overheard.topics:
+            overheard.hear(channel, payload)
+        if topic in columns:
+            message = decoder(channel)(payload)
+            stamp = stamp_of(message)
+            if overheard.topics and stamps[topic] and stamp < stamps[topic][-1] - SECOND:
+                overheard.end_at_jump(stamp)
+            stamps[topic].append(stamp)
+            values[topic].extend(columns[topic](message))
 
     series, notices = {}, list(bag.notices)
     for topic in (topic for topic in columns if stamps[topic]):

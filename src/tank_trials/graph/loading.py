@@ -13,6 +13,7 @@ from neuromast_core.yaml_files import read_mapping, yaml_text
 from tank_trials import CALIBRATIONS
 from tank_trials.graph.calibration import calibrated, revisions
 from tank_trials.graph.overrides import Overrides
+from tank_trials.graph.run_record import as_it_was, read_record
 from tank_trials.graph.scenario import SCENARIO_VERSION, Scenario
 
 SHIPPED = Path(neuromast_config.__file__).parent / "scenarios"
@@ -33,14 +34,19 @@ def load_scenario(name_or_file: str | Path, overrides: Overrides | None = None) 
     return scenario
 
 
-def read_scenario(name_or_file: str | Path, overrides: Overrides | None = None) -> Scenario:
+def read_scenario(
+    name_or_file: str | Path, overrides: Overrides | None = None, *, as_written: bool = False
+) -> Scenario:
     """A checked scenario with its jets laid out, before its systems have prepared it.
 
     A field file that already has its checksum, as a run's has, is not opened and need not exist.
+    Unless it is wanted `as_written`, a run's scenario names the run's copies of what has changed.
     """
     path = _locate(str(name_or_file))
     document: dict[str, Any] = {"name": path.stem} | read_mapping(path)
     check_version(path, document.get("version", SCENARIO_VERSION), SCENARIO_VERSION)
+    if not as_written and path.name == "scenario.yaml" and path.with_name("run.json").is_file():
+        _restore_inputs(document, path.resolve().parent)
     own_file = _resolve_water_file(document, path.parent)
     own_calibrations = {name: robot.get("calibration") for name, robot in _robots(document).items()}
     if overrides:
@@ -77,6 +83,17 @@ def _robots(document: dict[str, Any]) -> dict[str, dict[str, Any]]:
     return {name: robot for name, robot in entries if isinstance(robot, dict) and "system" in robot}
 
 
+def _restore_inputs(document: dict[str, Any], run: Path) -> None:
+    def mappings(tree: object) -> list[dict[str, Any]]:
+        values = tree.values() if isinstance(tree, dict) else ()
+        return [value for value in values if isinstance(value, dict)]
+
+    models = read_record(run).get("models", {})
+    for robot in _robots(document).values():
+        for settings in mappings(robot.get("nodes")):
+            settings |= {key: as_it_was(run, models, value) for key, value in settings.items()}
+
+
 def _calibrated(document: dict[str, Any], own: dict[str, Any], folder: Path) -> dict[str, Any]:
     """The robots that name a calibration. A run's scenario holds the contents, already applied."""
     robots = {}
@@ -102,9 +119,14 @@ def _resolve_water_file(document: dict[str, Any], folder: Path) -> Path | None:
 
 def _with_checked_water(scenario: Scenario, source: str | Path) -> Scenario:
     try:
-        return scenario.model_copy(update={"water": scenario.water.checked(scenario.duration)})
+        water = scenario.water.checked(scenario.duration)
+        if scenario.water.checksum not in (None, water.checksum):
+            raise InputError(
+                f"{water.file} has changed since; set water.checksum=null to accept it"
+            )
     except InputError as error:
         raise InputError(f"{source}: water.file: {error}") from None
+    return scenario.model_copy(update={"water": water})
 
 
 def _locate(name_or_file: str) -> Path:

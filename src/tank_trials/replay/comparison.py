@@ -46,10 +46,15 @@ class Comparison:
     """Faults of the recording."""
     silent: list[str]
     """The output topics on which neither has a message."""
+    whole: bool
+    """Whether the replay reached the end of the recording."""
 
     @property
     def identical(self) -> bool | None:
-        return not self.differences if self.compared else None
+        """None if that is not known."""
+        if self.differences:
+            return False
+        return True if self.compared and self.whole else None
 
 
 @dataclass
@@ -83,8 +88,8 @@ class _Topic:
                 self.difference = _unmatched(side, queue[0][0])
 
 
-def compare_outputs(run: Run) -> Comparison:
-    """Topic by topic, exactly, apart from the arming token."""
+def compare_outputs(run: Run, *, whole: bool = True) -> Comparison:
+    """Topic by topic, exactly, apart from the arming token; unless `whole`, as far as it got."""
     table = plan_topics(run.scenario)
     topics = {name: _Topic() for name, row in table.items() if row.kind in ("estimate", "command")}
     source = Source(run.scenario)
@@ -97,11 +102,12 @@ def compare_outputs(run: Run) -> Comparison:
     counts = cache(lambda side: Counter(name for _, _, name, _, _ in stream(side)))
     both = heapq.merge(stream(RECORDED), stream(REPLAYED), key=lambda message: message[0])
     end = 0
-    for end, side, name, channel, payload in both:
+    for stamp, side, name, channel, payload in both:
         topic, other = topics[name], 1 - side
+        end = stamp if whole or side == REPLAYED else end
         # Of the messages that will never be matched, only the first is needed.
         if len(topic.waiting[side]) < LONG_QUEUE or topic.seen[other] < counts(other)[name]:
-            topic.add(side, end, channel, payload)
+            topic.add(side, stamp, channel, payload)
 
     compared = {name: topic for name, topic in topics.items() if RECORDED in topic.decode}
     differences = []
@@ -110,7 +116,7 @@ def compare_outputs(run: Run) -> Comparison:
         if topic.difference:
             differences.append(Difference(topic.difference[0], rank, name, topic.difference[1]))
     silent = [name for name, topic in topics.items() if not topic.decode]
-    return Comparison(list(compared), sorted(differences), source.bag.notices, silent)
+    return Comparison(list(compared), sorted(differences), source.bag.notices, silent, whole)
 
 
 def _unmatched(side: int, stamp: int) -> tuple[int, str]:

@@ -1,12 +1,10 @@
 """The scenario of a replay, and what a finished one notes in its run."""
 
-import json
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from neuromast_core.errors import InputError
-from neuromast_core.files import digest_of
 from tank_trials.graph.loading import load_scenario
 from tank_trials.graph.overrides import Overrides
 from tank_trials.graph.plan import plan_topics
@@ -28,8 +26,6 @@ def replay_scenario(
     if original and original.folder == recording.resolve():
         recording = original.bag
     playback = {"bag": str(recording.resolve()), "remap": dict(map(_parse_remap, remaps))}
-    if original and not scenario:
-        settings = [*_inputs_as_they_were(original), *settings]
     overrides = Overrides(backend="replay", settings=settings, replay=playback)
     return load_scenario(scenario or (original.scenario_file if original else "plume"), overrides)
 
@@ -37,7 +33,7 @@ def replay_scenario(
 def note_comparison(run: Run) -> None:
     """Compare outputs, and carry over from the original what stays true of its replay."""
     assert run.scenario.replay
-    comparison = compare_outputs(run)
+    comparison = compare_outputs(run, whole=run.record()["outcome"] == "completed")
     same = set(comparison.compared) - {difference.topic for difference in comparison.differences}
     commands = {name for name, row in plan_topics(run.scenario).items() if row.kind == "command"}
     departed = _robots(commands - same - set(comparison.silent))
@@ -45,13 +41,14 @@ def note_comparison(run: Run) -> None:
     original = Run.around(Path(trial))
     # A robot that steered itself on board has no commands to compare, so its settings must agree.
     for name in _robots(commands) - _robots(commands & same):
-        before = original.scenario.robots.get(name) if original else None
-        if before is None or before.nodes != run.scenario.robots[name].nodes:
+        if not original or _node_settings(original, name) != _node_settings(run, name):
             departed.add(name)
+    guarded = False  # whether the recorded guards were those of the swim itself
     if original:
         record = original.record()
         earlier = record.get("replay", {})
         trial = earlier.get("trial", trial)
+        guarded = earlier.get("guarded") if earlier else record.get("mode") != "imported"
         departed |= set(earlier.get("departed", ()))
         notices = earlier.get("notices", []) + notices
         if original.tracks.is_dir():
@@ -64,23 +61,17 @@ def note_comparison(run: Run) -> None:
             "differences": list(map(str, comparison.differences)),
             "departed": sorted(departed),
             "notices": notices,
+            "guarded": bool(guarded),
         }
     )
 
 
-def _inputs_as_they_were(run: Run) -> Iterator[str]:
-    """Settings that name the run's copy of each file that has since been changed or removed."""
-    copies = {
-        file: copy
-        for file, digest in run.record().get("models", {}).items()
-        if (copy := run.copy_of(file, digest)).is_file()
-        and not (Path(file).is_file() and digest_of(Path(file)) == digest)
-    }
-    for name, robot in run.scenario.robots.items() if copies else ():
-        for role, parameters in robot.nodes.items():
-            for key, value in parameters:
-                if kept := copies.get(str(value)):
-                    yield f"{name}.{role}.{key}={json.dumps(str(kept), ensure_ascii=False)}"
+def _node_settings(run: Run, robot: str) -> dict[tuple[str, str], object] | None:
+    """With the contents of each file in place of its path."""
+    if robot not in run.scenario.robots:
+        return None
+    nodes = run.scenario.robots[robot].nodes
+    return {(role, key): run.contents(v) or v for role in nodes for key, v in nodes[role]}
 
 
 def _robots(topics: set[str]) -> set[str]:

@@ -58,7 +58,7 @@ def test_a_setting_can_be_ignored(runs):
 def test_what_differs_only_between_systems_is_told_by_the_system():
     settings = [("carl", "0.3", "random"), ("carl", "0.3", "ddqn"), ("wake_swimmer", "0.1", "")]
     keys = "system", "guard.max_speed", "navigator.policy"
-    members = [Member("", 0, dict(zip(keys, each, strict=True)), None) for each in settings]
+    members = [Member(None, "", 0, dict(zip(keys, each, strict=True)), None) for each in settings]
     assert _differing_keys(members, ()) == ["system", "navigator.policy"]
 
 
