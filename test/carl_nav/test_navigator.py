@@ -3,6 +3,8 @@ import pytest
 
 from carl_nav.angles import wrapped
 from carl_nav.navigator import Navigator, NavigatorSettings
+from neuromast_core.errors import InputError
+from trials import in_process, run_scenario
 
 
 def navigator(batch=1, **settings):
@@ -48,3 +50,14 @@ def test_a_wall_costs_under_two_seconds_and_leaves_the_robot_facing_open_water()
     off_normal = wrapped(turned - bearing)
     assert np.abs(off_normal).max() <= 1.3
     assert off_normal.std() == pytest.approx(1.3 / np.sqrt(3), rel=0.1)
+
+
+@pytest.mark.parametrize(("policy", "words"), [("InDegrees", "in degrees"), ("Lost", "to nan")])
+def test_a_policy_that_gives_no_direction_ends_a_trial_or_an_evaluation(tmp_path, policy, words):
+    result = run_scenario(tmp_path / "run", policy=f"own_nodes:{policy}", duration=1)
+    assert result.outcome == "failed"
+    assert words in result.failure
+    with pytest.raises(InputError, match=f"own_nodes:{policy}.*{words}"):
+        in_process(
+            "plume", "evaluate", f"--policy=own_nodes:{policy}", "--trials=2", "--duration=2"
+        )

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from edited_runs import ARMED, STOPPED, edited
 from flow_observer.compensation import Compensator, Odometry, Probed
 from flow_observer.controller import Controller
 from flow_observer.history import Status
@@ -142,3 +143,18 @@ def test_lost_samples_are_told_and_never_made_up(trial, tmp_path, topic, status,
     assert [seconds(m) for m in commands if not m.twist.linear.x] == pytest.approx(stopped)
     faults = [m.status[0].message for m in messages(out, "/diagnostics")]
     assert any(fault.startswith("history is unavailable") for fault in faults)
+
+
+def test_a_mission_that_was_stopped_is_neither_won_nor_lost(trial, tmp_path):
+    ended = trial.metrics["robots"]["swimmer1"]["missions"]
+    stop = [(1, STOPPED, "emergency stop"), (2, ARMED, "armed")]
+    metrics = edited(trial.run, tmp_path / "run", stop).metrics["robots"]["swimmer1"]
+    assert metrics["missions"] == ended - 1 >= 0
+
+
+def test_a_controller_of_your_own_is_named_in_the_report(settings, tmp_path):
+    own = "flow_observer.nodes.controller:ControllerNode"
+    text = run_scenario(
+        tmp_path / "run", settings, f"replace.controller={own}", name="wake", duration=1
+    ).text
+    assert f"steered by {own}" in text

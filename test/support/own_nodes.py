@@ -18,6 +18,16 @@ class AlwaysLeft:
         return np.full(len(dynamic_pressure), np.pi / 6)
 
 
+class InDegrees(AlwaysLeft):
+    def steer(self, dynamic_pressure):
+        return np.degrees(super().steer(dynamic_pressure))
+
+
+class Lost(AlwaysLeft):
+    def steer(self, dynamic_pressure):
+        return np.full(len(dynamic_pressure), np.nan)
+
+
 class SpinSettings(Parameters):
     rate: float = 1.0
 

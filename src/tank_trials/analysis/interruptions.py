@@ -65,7 +65,7 @@ def lag_faults(scenario: Scenario, record: dict[str, Any]) -> list[str]:
     if scenario.replay or record.get("mode") in ("lock-step", "imported"):
         return []
     at_end = scenario.duration * (1 / (record.get("real_time_factor") or 1) - 1)
-    behind = record.get("most_behind_s", at_end)
+    behind = max(record.get("most_behind_s", 0), at_end)
     return [f"the trial stalled, and fell {behind:.1f} s behind real time"] * (behind > MOST_BEHIND)
 
 

@@ -113,7 +113,8 @@ def compare_outputs(run: Run, *, whole: bool = True) -> Comparison:
     differences = []
     for rank, (name, topic) in enumerate(compared.items()):
         topic.finish(end)
-        if topic.difference:
+        # A guard that is interrupted adds a command to stop.
+        if topic.difference and (whole or topic.difference[0] < end - RAGGED_END):
             differences.append(Difference(topic.difference[0], rank, name, topic.difference[1]))
     silent = [name for name, topic in topics.items() if not topic.decode]
     return Comparison(list(compared), sorted(differences), source.bag.notices, silent, whole)

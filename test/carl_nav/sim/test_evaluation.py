@@ -60,3 +60,10 @@ def test_fleets_and_large_surveys_are_stepped_in_smaller_batches():
     usual = batch_size(scenario(policy="survey"))
     assert batch_size(scenario(robots=10)) == usual // 10
     assert batch_size(scenario("water.tank=[30, 30]", policy="survey")) < usual // 10
+
+
+def test_a_survey_finds_every_jet_that_it_enters_and_has_no_success_rate():
+    result = evaluate(scenario(policy="survey", duration=90), trials=4)
+    assert not result.cut_short.any()
+    assert result.metrics["finds_per_hour"] >= 3 * 3600 / 90
+    assert result.metrics["success"] is None

@@ -7,6 +7,8 @@ import pytest
 from neuromast_core.errors import InputError
 from tank_trials.analysis.comparison_files import write_figure, write_table
 from tank_trials.analysis.pooling import Group, Member, _differing_keys, pool
+from tank_trials.graph.loading import read_scenario, scenario_text
+from tank_trials.graph.overrides import Overrides
 from tank_trials.runs import Run
 from trials import in_process, run_scenario
 
@@ -134,3 +136,51 @@ def test_a_setting_stays_text_in_the_table_and_the_figure(runs, tmp_path):
     assert [row["key"] for row in rows] == ["'=cmd()$\\oops$", "-0.5"]
     write_figure(groups, tmp_path / "a.svg")
     assert "=cmd()$\\oops$" in (tmp_path / "a.svg").read_text()
+
+
+def as_sil(run, *settings):
+    changed = read_scenario(run.scenario_file, Overrides("sil", settings=settings))
+    run.scenario_file.write_text(scenario_text(changed))
+    return Run.open(run.folder)
+
+
+def test_sil_runs_differ_by_the_plant_that_their_harness_reads(copies):
+    pooled = pool([as_sil(copies[0]), as_sil(copies[1], "plant.noise=30")])
+    assert [group.label for group in pooled.groups] == ["plant.noise=15.0", "plant.noise=30.0"]
+
+
+def test_a_copy_of_a_real_time_run_is_the_same_swim_and_another_run_is_not(copies, tmp_path):
+    first, other = map(as_sil, copies[:2])
+    backup = Run.open(shutil.copytree(first.folder, tmp_path / "backup"))
+    assert list(pool([first, other, backup]).left_out) == [f"{backup.folder} carl1"]
+
+
+def test_one_seed_under_two_settings_is_two_swims(runs):
+    assert not pool([runs[0], runs[2]], ignore=["navigator.policy"]).left_out
+
+
+def test_a_fleet_is_one_run_of_several_robots(tmp_path):
+    run_scenario(tmp_path / "run", robots=3, duration=1)
+    [group] = in_process("compare", tmp_path / "run")["groups"]
+    assert (group["runs"], group["robots_pooled"]) == (1, 3)
+
+
+def test_what_cannot_be_read_is_left_out_and_the_rest_are_compared(copies, tmp_path):
+    shutil.rmtree(copies[0].bag)
+    next(copies[1].bag.glob("*.mcap")).unlink()
+    (tmp_path / "figure").mkdir()
+    result = in_process("compare", *sorted(tmp_path.iterdir()))
+    assert [group["episodes"] for group in result["groups"]] == [counts(copies[2])[1]]
+    assert len(result["left_out"]) == 3
+    with pytest.raises(InputError, match="there is no run"):
+        in_process("compare", copies[2].folder, tmp_path / "mistyped")
+
+
+def test_report_says_how_it_rescored_and_which_figures_that_changed(copies):
+    run = copies[0]
+    before = json.loads(run.metrics_file.read_text())["robots"]["carl1"]["success"]
+    result = in_process("report", run.folder, "--set", "scoring.radius=9")
+    assert result["changed"]["robots.carl1.success"] == {"was": before, "now": 1}
+    rescored = json.loads(run.metrics_file.read_text())["rescored"]
+    assert rescored == {"robots.carl1.scoring.radius": {"was": 1, "now": 9}}
+    assert "Scored with robots.carl1.scoring.radius=9.0" in run.report_file.read_text()

@@ -8,6 +8,7 @@ from flow_fields.field_file import writing_field
 from neuromast_core.errors import InputError
 from tank_trials.graph.loading import load_scenario, read_scenario, scenario_text
 from tank_trials.graph.overrides import Overrides
+from tank_trials.runs import Run
 
 JET = np.linspace(-0.8, 0.8, 41), np.linspace(-0.9, 0.9, 37)
 TANK = np.arange(0.05, 4.8, 0.1), np.arange(0.05, 1.8, 0.1)  # cell centres
@@ -132,3 +133,12 @@ def test_a_recorded_scenario_outlives_its_field(tmp_path):
     assert pictures() == 0
     with pytest.raises(InputError, match="there is no field file"):
         load_scenario(saved)
+
+
+def test_a_runs_scenario_is_refused_once_its_field_has_changed(tmp_path):
+    run = Run.create(plume(field := write(tmp_path / "jet.nc")), tmp_path / "run")
+    field.unlink()
+    write(field, upflow=lambda x, y, time: 2 * jet(x, y, time))
+    with pytest.raises(InputError, match="has changed since"):
+        load_scenario(run.scenario_file)
+    assert load_scenario(run.scenario_file, Overrides(settings=["water.checksum=null"]))

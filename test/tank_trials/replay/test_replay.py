@@ -1,4 +1,5 @@
 import json
+import signal
 import struct
 from dataclasses import replace
 
@@ -216,3 +217,20 @@ def test_outputs_that_will_never_be_matched_are_not_held(records, replay, monkey
     result = replay([r for r in records if r[0].topic not in OUTPUTS or r[1] < 2 * SECOND])
     assert "/carl1/pitot at 2.00 s: only the replay has a message" in result.text
     assert max(held) == 5
+
+
+@pytest.mark.parametrize(("settings", "identical"), [((), None), (["pitot.density=900"], False)])
+def test_a_replay_that_is_interrupted_differs_only_if_it_did_so_before(
+    original, tmp_path, settings, identical
+):
+    pressed = []
+
+    def press_ctrl_c(done):
+        if done > 0.3 and not pressed:
+            pressed.append(signal.raise_signal(signal.SIGINT))
+
+    replayed = replay_scenario(original.folder, settings)
+    result = run_trial(replayed, tmp_path / "run", advance=press_ctrl_c, page=False)
+    assert result.outcome == "interrupted"
+    assert verdict(result)["identical"] is identical
+    assert "only the recording" not in result.text
