@@ -17,3 +17,7 @@ bool touching
 uint8 bad_proms         # a bit for each pressure sensor
 uint8 failed_sensors    # likewise: silent, stuck or out of range
 int8[10] duty           # %, as in BoardStatus
+
+# These two are not in the log.
+bool wet                # water joins its electrodes
+uint8 unknown_imu       # the WHO_AM_I of an IMU that it has no driver for, or else 0

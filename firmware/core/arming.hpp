@@ -38,14 +38,18 @@ class Arming {
   }
 
   // `faults` are those that hold now.
-  void update(Micros now, uint16_t faults, bool plugged_in, const Settings& settings) {
+  void update(Micros now, uint16_t faults, bool plugged_in, bool wet, const Settings& settings) {
     present_ = faults;
     held_ = state_ == State::kWaiting && plugged_in && settings.await_unplugging;
     if (held_) starts_at_ = now + micros_of(settings.delay);
+    // A computer that goes to sleep looks like unplugging, so that alone must start nothing.
+    if (state_ == State::kWaiting && !wet) starts_at_ = std::max(starts_at_, now + kSettling);
     if (state_ == State::kDisarmed) return;
     if (const uint16_t fatal = faults & fatal_faults(settings)) return disarm(fatal);
     if (state_ == State::kTethered) {
-      if (twist_ && now - commanded_at_ > micros_of(settings.watchdog)) stop(kCommandsStopped);
+      const Micros overdue = now - commanded_at_ - micros_of(settings.watchdog);
+      if (twist_ && overdue > 0) stop(kCommandsStopped);
+      if (has_swum_ && overdue > kLongestLapse) disarm(kCommandsStopped);
     } else if (now >= starts_at_ + micros_of(settings.mission_time)) {
       disarm(kTimeUp);
     } else if (now >= starts_at_) {
@@ -62,6 +66,8 @@ class Arming {
  private:
   static constexpr Micros kArmingLife = 1'000'000;
   static constexpr Micros kClockError = 2000;
+  static constexpr Micros kSettling = 5'000'000;      // in water, for hands to leave it and a tare
+  static constexpr Micros kLongestLapse = 1'000'000;  // after that, nobody expects it to swim on
 
   // An operator on a tether can do without a pair or the card, and a mission cannot.
   static uint16_t fatal_faults(const Settings& settings) {
@@ -86,6 +92,7 @@ class Arming {
     state_ = settings.policy == Policy::kTethered ? State::kTethered : State::kWaiting;
     starts_at_ = now + micros_of(settings.delay);
     clock_offset_ = command.clock_offset;
+    has_swum_ = false;
   }
 
   void drive(const Command& command, Micros now, const Settings& settings) {
@@ -103,6 +110,7 @@ class Arming {
     commanded_at_ = command.time;
     if (twist_ || command.twist.moves()) {
       twist_ = command.twist;
+      has_swum_ = true;
       causes_ = 0;
     }
   }
@@ -124,7 +132,8 @@ class Arming {
   Micros commanded_at_ = 0, starts_at_ = 0;
   int64_t clock_offset_ = 0;
   uint16_t present_ = kGyroNotZeroed, causes_ = 0;
-  bool held_ = false;  // a mission's delay has not begun, since the cable is in
+  bool has_swum_ = false;  // on the tether, since it was armed
+  bool held_ = false;      // a mission's delay has not begun, since the cable is in
 };
 
 }  // namespace carl

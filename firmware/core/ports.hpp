@@ -35,6 +35,7 @@ class PowerPins {
   virtual void set_awake(bool awake) = 0;  // nSLEEP of every driver
   virtual float battery_volts() = 0;
   virtual bool plugged_in() = 0;  // to a computer that is awake, whatever runs on it
+  virtual bool wet() = 0;         // water joins the electrodes under the hull
 
  protected:
   ~PowerPins() = default;

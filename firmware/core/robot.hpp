@@ -19,6 +19,9 @@ struct Mailboxes {
   Ring<Sample, 64> to_link;
   Ring<Sample, 1024> to_log;  // ten seconds, for which the link or the card may block
   std::atomic<uint16_t> card_faults{kCardMissing};
+  // For the link alone, since the log's sample has no room for them.
+  std::atomic<bool> wet{false};
+  std::atomic<uint8_t> unknown_imu{0};
 };
 
 class Robot {
@@ -43,6 +46,8 @@ class Robot {
 
  private:
   static constexpr float kBatterySmoothing = 1;  // s, so that a motor's start is no flat battery
+  // V. A full cell has 4.2, so more is a wrong divider, a wrong pack, or USB's supply on the cell.
+  static constexpr float kHighestBattery = 4.4f;
   static constexpr uint8_t kShielded = 0xF0;
 
   const Settings& settings() const { return inbox_.orders().settings; }
@@ -50,7 +55,7 @@ class Robot {
   void cycle() {
     sense();
     read_mail();
-    arming_.update(now_, faults(), pins_.plugged_in(), settings());
+    arming_.update(now_, faults(), pins_.plugged_in(), mail_.wet, settings());
     const std::optional<Twist> twist = decide();
     swim_ = twist ? twist->swim : Vec2{};
     if (!twist) {
@@ -70,6 +75,8 @@ class Robot {
     const float share =
         std::max(1 / (static_cast<float>(sample_.sequence) + 1), kSamplePeriod / kBatterySmoothing);
     sample_.battery += share * (pins_.battery_volts() - sample_.battery);
+    mail_.wet = pins_.wet();
+    mail_.unknown_imu = imu_.unknown_identity();
     if (!inbox_.valid()) return;
 
     depth_.update(sample_, settings());
@@ -112,6 +119,7 @@ class Robot {
            flagged((failed & kShielded) == kShielded, kNoDepth) |
            flagged(imu_.failed(), kImuFailed) | flagged(!zero_.zeroed(), kGyroNotZeroed) |
            flagged(ordered && sample_.battery < settings().min_battery, kLowBattery) |
+           flagged(sample_.battery > kHighestBattery, kLowBattery) |
            flagged(ordered && depth_.depth() > settings().max_depth, kTooDeep) |
            flagged(!ordered, kNoOrders) | flagged(overran_, kLogOverrun);
   }

@@ -32,7 +32,7 @@ enum Fault : uint16_t {
   kNoDepth = 1 << 2,
   kImuFailed = 1 << 3,
   kGyroNotZeroed = 1 << 4,
-  kLowBattery = 1 << 5,
+  kLowBattery = 1 << 5,  // or one that reads higher than a cell can be
   kTooDeep = 1 << 6,
   kCardMissing = 1 << 7,
   kCardFull = 1 << 8,

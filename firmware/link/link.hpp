@@ -19,7 +19,7 @@ class Link {
       now_ = sample.time;
       if (phase_ != Phase::kConnected) continue;
       offset_ += std::clamp(measured_offset_ - offset_, -kSlew, kSlew);
-      session_.publish(as_frame(sample, offset_));
+      session_.publish(as_frame(sample, mail_, offset_));
     }
     switch (phase_) {
       case Phase::kSearching:

@@ -5,7 +5,7 @@
 #include <neuromast/msg/board_frame.h>
 #include <neuromast/msg/board_orders.h>
 
-#include "../core/arming.hpp"
+#include "../core/robot.hpp"
 
 namespace carl {
 
@@ -21,7 +21,8 @@ void copy_array(const std::array<Item, kCount>& from, Item (&to)[kCount]) {
   std::copy(from.begin(), from.end(), to);
 }
 
-inline neuromast__msg__BoardFrame as_frame(const Sample& sample, int64_t clock_offset) {
+inline neuromast__msg__BoardFrame as_frame(const Sample& sample, const Mailboxes& mail,
+                                           int64_t clock_offset) {
   neuromast__msg__BoardFrame frame{};
   frame.stamp = sample.time * 1000 + clock_offset;
   frame.sequence = sample.sequence;
@@ -41,6 +42,8 @@ inline neuromast__msg__BoardFrame as_frame(const Sample& sample, int64_t clock_o
   frame.bad_proms = sample.bad_proms;
   frame.failed_sensors = sample.failed_sensors;
   copy_array(sample.duty, frame.duty);
+  frame.wet = mail.wet;
+  frame.unknown_imu = mail.unknown_imu;
   return frame;
 }
 

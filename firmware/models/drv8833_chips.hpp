@@ -1,4 +1,4 @@
-// Five DRV8833s, the battery and the USB socket, as their pins see them.
+// Five DRV8833s, the battery, the USB socket and the electrodes, as their pins see them.
 #pragma once
 
 #include "../core/ports.hpp"
@@ -17,6 +17,7 @@ class Drv8833Chips final : public PowerPins {
   }
   float battery_volts() override { return battery; }
   bool plugged_in() override { return plugged; }
+  bool wet() override { return in_water; }
 
   // The mean across a motor. 10 is forward and 01 reverse; 00 and 11 drive nothing.
   float volts(size_t motor) const {
@@ -25,7 +26,7 @@ class Drv8833Chips final : public PowerPins {
   bool awake() const { return awake_; }
 
   float battery = 3.9f;
-  bool plugged = true;
+  bool plugged = true, in_water = true;
 
  private:
   const Micros& now_;

@@ -1,4 +1,4 @@
-// An MPU-6050 as its I²C registers see it.
+// An MPU-6050, or one of its look-alikes, as its I²C registers see it.
 #pragma once
 
 #include <algorithm>
@@ -19,20 +19,19 @@ class Mpu6050Chip final : public I2cBus {
     for (float& offset : offsets.force) offset = 0.5f * noise.uniform();  // ±50 mg
   }
 
-  void power_on() {
+  void power_on(uint8_t identity = kMpu6050) {
     registers_.fill(0);
     registers_[kPower] = kSleep;
-    registers_[0x75] = 0x68;
+    registers_[kWhoAmI] = identity;
   }
 
-  // Feels `motion` for `seconds`, through its low-pass filter.
+  // Feels `motion` for `seconds`, through its low-pass filters.
   void feel(const Inertial& motion, float seconds) {
-    constexpr float kBandwidth[] = {260, 184, 94, 44, 21, 10, 5, 260};  // Hz
-    const float steps = 2 * kPi * kBandwidth[registers_[0x1A] & 7] * seconds;
-    const float share = steps / (1 + steps);
+    const float rate_share = share(0x1A, seconds);
+    const float force_share = share(registers_[kWhoAmI] == kMpu6050 ? 0x1A : 0x1D, seconds);
     for (size_t axis = 0; axis < 3; ++axis) {
-      felt_.rate[axis] += share * (motion.rate[axis] - felt_.rate[axis]);
-      felt_.force[axis] += share * (motion.force[axis] - felt_.force[axis]);
+      felt_.rate[axis] += rate_share * (motion.rate[axis] - felt_.rate[axis]);
+      felt_.force[axis] += force_share * (motion.force[axis] - felt_.force[axis]);
     }
   }
 
@@ -55,9 +54,15 @@ class Mpu6050Chip final : public I2cBus {
   Inertial offsets{};
 
  private:
-  static constexpr uint8_t kPower = 0x6B, kSleep = 0x40;
+  static constexpr uint8_t kPower = 0x6B, kSleep = 0x40, kWhoAmI = 0x75, kMpu6050 = 0x68;
   // As in carl_nav/sim/sensors.py, from the datasheet.
   static constexpr float kRateNoise = 0.05f * kPi / 180, kForceNoise = 400e-6f * kGravity * 7.071f;
+
+  float share(size_t filter, float seconds) const {
+    constexpr float kBandwidth[] = {260, 184, 94, 44, 21, 10, 5, 260};  // Hz
+    const float steps = 2 * kPi * kBandwidth[registers_[filter] & 7] * seconds;
+    return steps / (1 + steps);
+  }
 
   bool begin(uint8_t address, size_t bytes) {
     polls_ = static_cast<int>(bytes / 4 + 2);  // a Teensy's FIFO holds four

@@ -37,7 +37,7 @@ struct Truth {
   float heading, yaw_rate, depth, sink_rate;
 };
 
-enum class Mishap { kDeadSensor, kStuckSensor, kBadProm, kDeadImu, kBattery, kPlugged };
+enum class Mishap { kDeadSensor, kStuckSensor, kBadProm, kDeadImu, kBattery, kPlugged, kWet, kImu };
 
 extern "C" {
 
@@ -77,6 +77,8 @@ void harness_suffer(Harness* harness, Mishap mishap, float value) {
   if (mishap == Mishap::kDeadImu) rig.imu.health = model::Mpu6050Chip::Health::kAbsent;
   if (mishap == Mishap::kBattery) rig.drivers.battery = value;
   if (mishap == Mishap::kPlugged) rig.drivers.plugged = value != 0;
+  if (mishap == Mishap::kWet) rig.drivers.in_water = value != 0;
+  if (mishap == Mishap::kImu) rig.imu.power_on(static_cast<uint8_t>(value));
 }
 
 // These two put in the board's mailboxes what its link would, for runs without ROS.
@@ -105,6 +107,12 @@ void harness_link(Harness* harness, const char* robot, size_t domain, int64_t cl
   harness->robot = robot;
   harness->cable.clock_offset = clock_offset;
   harness->link.emplace(harness->cable, harness->rig.robot.mail(), harness->robot.c_str(), domain);
+}
+
+// The host's clock moves on, and the board's does not. They meet again as after any lost link.
+void harness_skip(Harness* harness, int64_t nanoseconds) {
+  harness->cable.clock_offset += nanoseconds;
+  harness->link->close();
 }
 
 Link::Phase harness_spin(Harness* harness) {

@@ -6,6 +6,7 @@ TEST(the_bridges_follow_the_datasheets_table_and_wait_for_waking) {
     void set_awake(bool value) override { awake = value; }
     float battery_volts() override { return 0; }
     bool plugged_in() override { return false; }
+    bool wet() override { return true; }
     std::array<std::array<float, 2>, kMotors> inputs{};
     bool awake = false;
   } pins;

@@ -55,6 +55,21 @@ TEST(the_motors_stop_within_the_watchdog_and_a_late_halt_does_not_restart_them) 
   CHECK(bench.motors_off());
 }
 
+TEST(once_commands_have_stopped_for_a_second_past_the_watchdog_only_arming_moves_it_again) {
+  Swimming bench;
+  bench.run(1.2f);
+  bench.drive(kForward, 0.1f);
+  CHECK(!bench.motors_off());
+  bench.run(1.4f);
+  bench.drive(kForward, 0.3f);
+  CHECK(bench.motors_off());
+  CHECK(bench.last.state == State::kDisarmed && bench.last.faults == kCommandsStopped);
+  bench.arm();
+  bench.run(2);  // it has not swum since, so there is nothing to resume
+  bench.drive(kForward, 0.2f);
+  CHECK(!bench.motors_off() && bench.last.faults == 0);
+}
+
 TEST(a_command_that_is_not_finite_stops_the_motors_and_a_stale_one_is_dropped) {
   for (const Twist& twist :
        {Twist{{kNoReading, 0}}, Twist{{}, 0, INFINITY}, Twist{{}, kNoReading, 0}}) {
@@ -115,6 +130,36 @@ TEST(a_missions_delay_counts_from_unplugging) {
   CHECK(bench.last.state == State::kWaiting && bench.motors_off());
   bench.run(0.3f);
   CHECK(bench.last.state == State::kMission && !bench.motors_off());
+}
+
+TEST(a_computer_that_sleeps_starts_no_mission_until_the_robot_has_settled_in_water) {
+  OnTheBench bench;
+  auto& pins = bench.rig.drivers;
+  pins.in_water = pins.plugged = false;
+  bench.run(0.75f);
+  bench.send(Kind::kLinkLost);
+  bench.run(6);
+  pins.in_water = true;  // a wet hand
+  bench.run(3);
+  pins.in_water = false;
+  bench.run(0.1f);
+  pins.in_water = true;
+  bench.run(4.9f);
+  CHECK(bench.last.state == State::kWaiting && bench.motors_off());
+  bench.run(0.5f);
+  CHECK(bench.last.state == State::kMission && !bench.motors_off());
+}
+
+TEST(a_battery_reading_that_no_cell_gives_keeps_it_from_arming) {
+  for (const float volts : {0.0f, 3.2f, 3.4f, 4.25f, 5.0f}) {
+    Bench bench;
+    bench.rig.drivers.battery = volts;
+    bench.boot();
+    bench.arm();
+    const bool sound = volts > 3.3f && volts < 4.3f;
+    CHECK(bench.last.state == (sound ? State::kTethered : State::kDisarmed));
+    CHECK(bench.last.faults == (sound ? 0 : kLowBattery));
+  }
 }
 
 TEST(a_mission_is_cancelled_if_the_host_dies_while_the_cable_is_in) {

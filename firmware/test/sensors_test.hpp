@@ -1,3 +1,5 @@
+#include "../core/bus_clear.hpp"
+#include "../models/interrupted_read.hpp"
 #include "bench.hpp"
 
 constexpr ms5803::Prom kExampleProm{0, 46372, 43981, 29059, 27842, 31553, 28165, 0};
@@ -130,4 +132,42 @@ TEST(an_imu_that_holds_the_bus_delays_no_sample_and_is_set_up_again_after_a_rese
   bench.run(0.3f);
   CHECK(bench.last.faults == 0);
   CHECK_NEAR(bench.last.inertial.force[2], 9.807, 0.12);
+}
+
+TEST(look_alikes_of_the_imu_read_and_filter_as_it_does) {
+  for (const int identity : {0x68, 0x70, 0x98}) {
+    Bench bench;
+    bench.rig.imu.power_on(static_cast<uint8_t>(identity));
+    bench.rig.imu.offsets = {};
+    bench.boot();
+    CHECK(bench.last.faults == 0 && bench.rig.robot.mail().unknown_imu == 0);
+    CHECK_NEAR(bench.last.inertial.force[2], 9.807, 0.12);
+
+    // 44 Hz passes 22% of a knock of 1 ms, where an accelerometer left unfiltered passes most.
+    bench.rig.imu.feel({{}, {10, 0, kGravity}}, 0.001f);
+    uint8_t bytes[2];
+    bench.rig.imu.begin_read(0x68, 0x3B, bytes, 2);
+    CHECK_NEAR(static_cast<float>(bytes[0] << 8 | bytes[1]) * kGravity / 8192, 2.2, 0.2);
+  }
+}
+
+TEST(an_unknown_imu_is_refused_by_its_identity_and_an_absent_one_has_none) {
+  Bench bench;
+  bench.rig.imu.power_on(0x12);
+  bench.boot();
+  CHECK(bench.last.faults & kImuFailed && bench.rig.robot.mail().unknown_imu == 0x12);
+  bench.rig.imu.health = model::Mpu6050Chip::Health::kAbsent;
+  bench.run(0.05f);
+  CHECK(bench.last.faults & kImuFailed && bench.rig.robot.mail().unknown_imu == 0);
+}
+
+TEST(the_bus_is_freed_wherever_a_read_was_interrupted) {
+  CHECK(!model::InterruptedRead(0, 3).sda());
+  for (int byte = 0; byte < 256; ++byte) {
+    for (int slot = 0; slot < 10; ++slot) {
+      model::InterruptedRead chip(static_cast<uint8_t>(byte), slot);
+      clear_bus(chip);
+      CHECK(chip.idle && chip.sda());
+    }
+  }
 }

@@ -6,14 +6,18 @@
 
 #include <array>
 
+#include "../../core/bus_clear.hpp"
 #include "../../core/ports.hpp"
+#include "pins.hpp"
 
 namespace carl {
 
 class TeensyI2c final : public I2cBus {
  public:
   void begin() {
-    Wire.begin();  // for its pins and timing only
+    Lines lines;
+    clear_bus(lines);
+    Wire.begin();  // for its pins and timing only; it leaves a held bus as it is
     Wire.setClock(400'000);
   }
 
@@ -42,12 +46,26 @@ class TeensyI2c final : public I2cBus {
   }
 
  private:
+  struct Lines {
+    void set(bool scl, bool sda) {
+      drive(pins::kScl, scl);
+      drive(pins::kSda, sda);
+      delayMicroseconds(5);
+    }
+    bool sda() { return digitalRead(pins::kSda); }
+
+    static void drive(uint8_t pin, bool released) {
+      pinMode(pin, released ? INPUT_PULLUP : OUTPUT_OPENDRAIN);
+      if (!released) digitalWrite(pin, LOW);
+    }
+  };
+
   static constexpr uint32_t kFifo = 4, kRead = 1, kEveryFlag = 0x7F00;
 
   static uint32_t call(uint8_t address) { return LPI2C_MTDR_CMD_START | address << 1; }
 
   void start(std::initializer_list<uint32_t> script, uint8_t* into, size_t count) {
-    if (!clean_) begin();  // which resets the master
+    if (!clean_) begin();  // which frees the bus and resets the master
     LPI2C1_MSR = kEveryFlag;
     std::copy(script.begin(), script.end(), script_.begin());
     words_ = script.size();

@@ -1,4 +1,4 @@
-// The motor drivers' pins, the battery and the USB socket.
+// The motor drivers' pins, the battery, the USB socket and the electrodes.
 #pragma once
 
 #include <Arduino.h>
@@ -13,6 +13,8 @@ class TeensyPower final : public PowerPins {
   void begin() {
     pinMode(pins::kAwake, OUTPUT);
     set_awake(false);
+    pinMode(pins::kWaterDrive, OUTPUT);
+    pinMode(pins::kWaterSense, INPUT_PULLDOWN);
     analogWriteResolution(kPwmBits);
     for (size_t motor = 0; motor < kMotors; ++motor) {
       analogWriteFrequency(pins::kBridges[motor].in1, kPwmRate);
@@ -32,15 +34,27 @@ class TeensyPower final : public PowerPins {
     return kVoltsPerCount * static_cast<float>(analogRead(pins::kBattery));
   }
 
-  // The port suspends after 3 ms without a host's frames. VBUS would not do: a battery may feed it.
+  // The port suspends after 3 ms without a host's frames. VUSB is cut off, so it cannot tell.
   bool plugged_in() override {
     return (USB1_PORTSC1 & (USB_PORTSC1_CCS | USB_PORTSC1_SUSP)) == USB_PORTSC1_CCS;
   }
 
+  // Tap water is a few kΩ against the pull-down's 100, and a broken wire reads dry. The pulse is
+  // short, so that the electrodes do not corrode.
+  bool wet() override {
+    digitalWrite(pins::kWaterDrive, HIGH);
+    delayMicroseconds(kWaterPulse);
+    const bool conducts = digitalRead(pins::kWaterSense);
+    digitalWrite(pins::kWaterDrive, LOW);
+    return conducts;
+  }
+
  private:
+  static constexpr uint32_t kWaterPulse = 20;  // µs
   static constexpr int kPwmBits = 10;
-  static constexpr float kPwmRate = 20'000;                 // Hz
-  static constexpr float kVoltsPerCount = 2 * 3.3f / 1024;  // ten bits, behind the divider
+  static constexpr float kPwmRate = 20'000;  // Hz
+  // Ten bits of the 3.3 V rail, behind the divider. The step-up converter holds that rail steady.
+  static constexpr float kVoltsPerCount = 2 * 3.3f / 1024;
 };
 
 }  // namespace carl

@@ -10,6 +10,8 @@ import numpy as np
 from carl_nav.pitot import SENSORS, Probe, hydrostatic_depth
 
 HORIZONTAL_MOTORS = 8  # the first of the ten
+FULL_CELL = 4.2  # V
+SETTLING = 5  # s in water before a mission starts, as in firmware/core/arming.hpp
 DRAUGHT = 0.1  # m, the hull's height: the most that it can read while afloat
 
 SAMPLE = np.dtype(
@@ -109,7 +111,18 @@ def describe(sample: Any) -> str:
         "failed": _named(sample.failed_sensors & ~sample.bad_proms),
         "battery": sample.battery,
     }
-    return "; ".join(WORDS[fault].format(**details) for fault in Fault(int(sample.faults)))
+    words = dict(WORDS)
+    if sample.battery > FULL_CELL:
+        words[Fault.LOW_BATTERY] = (
+            "the battery reads {battery:.1f} V, more than a cell gives; "
+            "switch off, and check the power wiring"
+        )
+    if identity := getattr(sample, "unknown_imu", 0):  # a log has none
+        words[Fault.IMU_FAILED] = (
+            f"the IMU's WHO_AM_I is 0x{identity:02X}; "
+            "fit an MPU-6050 (0x68), an MPU-6500 (0x70) or an ICM-20689 (0x98)"
+        )
+    return "; ".join(words[fault].format(**details) for fault in Fault(int(sample.faults)))
 
 
 def weather_warning(sample: Any, probe: Probe) -> str:

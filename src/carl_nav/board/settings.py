@@ -19,7 +19,8 @@ class BoardSettings(Parameters):
     watchdog: float = Field(0.4, ge=0.15, le=10)
     """s from a command's stamp, after which a tethered robot's motors stop."""
     delay: float = Field(30.0, ge=0.5, le=3600)
-    """s before a mission starts, in which to close the hull and set it afloat."""
+    """s before a mission starts, in which to close the hull and set it afloat. Out of water, it
+    waits on."""
     await_unplugging: bool | None = None
     """Count that delay from unplugging, and not from arming. Unless given, true on `hardware`, and
     false in `sil`, where the robot is afloat already."""

@@ -8,7 +8,15 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from std_srvs.srv import Trigger
 
 from carl_nav.board.orders import PIECE_BYTES
-from carl_nav.board.samples import BROKEN, CARD_FAULTS, Fault, State, describe, weather_warning
+from carl_nav.board.samples import (
+    BROKEN,
+    CARD_FAULTS,
+    SETTLING,
+    Fault,
+    State,
+    describe,
+    weather_warning,
+)
 from carl_nav.board.settings import BoardSettings
 from carl_nav.nodes.sensor_messages import BOARD_TOPICS, Expander
 from carl_nav.onboard import board_of, is_onboard, orders_for
@@ -64,7 +72,7 @@ class BoardNode(TrialNode[BoardSettings]):
         if frame is None and late:
             raise InputError(
                 f"the board of {self._name} did not answer in {self.settings.patience:g} s; check "
-                f"that it is on, and flashed with CARL_NAME={self._name}"
+                f"that it is on, and flashed with this release and CARL_NAME={self._name}"
             )
         if frame is None or late:
             return late
@@ -119,6 +127,8 @@ class BoardNode(TrialNode[BoardSettings]):
             lines = [describe(frame), self._weather]
             if self._awaits_unplugging and frame.state == State.WAITING:
                 lines.append(f"its mission starts {self.settings.delay:g} s after it is unplugged")
+            if frame.state == State.WAITING and not frame.wet:
+                lines.append(f"it is dry, and will not start before {SETTLING} s in water")
             faults = "; ".join(filter(None, lines))
             self._health.report(frame.stamp, faults, warning=not frame.faults & errors)
 

@@ -32,7 +32,7 @@ PLANT_FIELDS = (
 DISARM, ARM, DRIVE = range(3)
 FLAT_BATTERY = 3.0  # V
 
-Mishap = IntEnum("Mishap", "dead stuck bad_prom dead_imu battery plugged", start=0)
+Mishap = IntEnum("Mishap", "dead stuck bad_prom dead_imu battery plugged wet imu", start=0)
 Phase = IntEnum("Phase", "searching opening synchronising connected", start=0)
 
 
@@ -49,6 +49,7 @@ def _library() -> Any:
         ("command", None, array, c_size_t, c_uint8, c_uint64, c_int64, array),
         ("steer", None, c_void_p, c_size_t, array, array),
         ("link", None, c_void_p, c_char_p, c_size_t, c_int64),
+        ("skip", None, c_void_p, c_int64),
         ("spin", c_int, c_void_p),
     ):
         function = getattr(library, f"harness_{name}")
@@ -161,6 +162,10 @@ class Harness:
     def link(self, robot: str, domain: int, switched_on: int) -> None:
         """Give the first board its link to ROS. `switched_on` is in ns since 1970."""
         self._library.harness_link(int(self._handles[0]), f"/{robot}".encode(), domain, switched_on)
+
+    def skip(self, nanoseconds: int) -> None:
+        """Move the host's clock and not the board's, which loses that link for a moment."""
+        self._library.harness_skip(int(self._handles[0]), nanoseconds)
 
     def spin(self) -> int:
         """One turn of that link. Gives its `Phase`."""

@@ -17,6 +17,8 @@ from tank_trials.graph.stamps import nanoseconds
 
 STRIDE = 2  # samples at a time; fewer would cost more in sampling the flow than they save in delay
 STRIDE_NS = nanoseconds(STRIDE * SAMPLE_PERIOD)
+MOST_STRIDES = 25  # in one callback, so that other nodes and signals have their turn
+MOST_BEHIND = nanoseconds(3)  # more is skipped, since the link's queues would not hold its frames
 PARTING_TIME = 2.0  # s; Fast DDS 2.14 can spin for ever in leaving just as its peers do
 
 
@@ -56,12 +58,17 @@ class HarnessNode(TrialNode[HarnessSettings]):
         parting.join(PARTING_TIME)
 
     def _keep_up(self) -> None:
-        harness, fails_at = self.harness, self._plant.fails_at
+        harness = self.harness
         if harness.time < 0 and not self.attendance.missing(RollCall.READY):
             harness.time = 0
-        while self._stamp + STRIDE_NS <= self.now() and (
-            fails_at is None or harness.time < fails_at
-        ):
+        behind = self.now() - self._stamp
+        if abs(behind) > MOST_BEHIND and not self._failed():
+            harness.skip(behind)
+            self._stamp += behind
+            return
+        for _ in range(min(behind // STRIDE_NS, MOST_STRIDES)):
+            if self._failed():
+                return
             harness.spin()
             harness.advance(STRIDE)
             harness.spin()
@@ -69,6 +76,9 @@ class HarnessNode(TrialNode[HarnessSettings]):
             self._strides += 1
             if harness.time > 0 and self._strides % (SAMPLES // STRIDE) == 0:
                 self._publish_truth(harness.truth[0])
+
+    def _failed(self) -> bool:
+        return self._plant.fails_at is not None and self.harness.time >= self._plant.fails_at
 
     def _publish_truth(self, truth: np.void) -> None:
         heading, depth = float(truth["heading"]), float(truth["depth"])

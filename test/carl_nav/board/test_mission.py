@@ -32,6 +32,23 @@ def test_a_mission_is_sent_over_the_link_and_swims_once_unplugged_until_a_sensor
     assert [file.name for file in (carl.folder / "card" / "carl1").iterdir()] == ["CARL0001.LOG"]
 
 
+def test_on_the_bench_a_mission_says_that_it_is_dry_and_an_unknown_imu_is_named(tmp_path):
+    with live(tmp_path / "run", "sil", "navigator.onboard=true", "board.delay=0.5") as carl:
+        harness = carl.nodes["harness"].harness
+        harness.suffer(Mishap.wet, False)
+        assert carl.call("arm")
+        carl.until(
+            lambda: "it is dry, and will not start before 5 s in water" in carl.said("board")
+        )
+        carl.wait(0.8)
+        assert not any(status.duty.any() for status in carl.heard["board/status"])
+
+        harness.suffer(Mishap.imu, 0x12)
+        carl.until(lambda: any("WHO_AM_I is 0x12" in line for line in carl.said("board")))
+        harness.suffer(Mishap.battery, 9)
+        carl.until(lambda: any("more than a cell gives" in line for line in carl.said("board")))
+
+
 @pytest.mark.parametrize(
     ("setting", "words"),
     [("bad_proms=[back shielded]", "no answer, in: back shielded"), ("card=0.005", "card is full")],
