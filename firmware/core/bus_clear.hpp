@@ -3,9 +3,9 @@
 
 namespace carl {
 
-// Such a chip holds SDA low until it is clocked, and a master's controller will not start meanwhile.
-// `lines` drives the pins by hand: set(scl, sda) releases or pulls them for half a period, and
-// sda() reads. At 100 kHz this takes 105 µs at most.
+// Such a chip holds SDA low until it is clocked, and a master's controller will not start
+// meanwhile. `lines` drives the pins by hand: set(scl, sda) releases or pulls them for half a
+// period, and sda() reads. At 100 kHz this takes 105 µs at most.
 template <typename Lines>
 void clear_bus(Lines& lines) {
   constexpr int kMostClocks = 9;  // the chip's own acknowledgement, and then a byte of zeros

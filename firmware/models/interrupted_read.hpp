@@ -14,14 +14,15 @@ class InterruptedRead {
   void set(bool scl, bool master_sda) {
     const bool before = sda();
     master_sda_ = master_sda;
-    if (scl_ && scl && sda() != before) idle = true;                // a start or a stop
+    if (scl_ && scl && sda() != before) idle = true;                   // a start or a stop
     if (scl_ && !scl && slot_ == kMastersSlot && before) idle = true;  // not acknowledged
     if (scl_ && !scl) slot_ = slot_ % kMastersSlot + 1;
     scl_ = scl;
   }
 
   bool sda() const {
-    return master_sda_ && (idle || slot_ == kMastersSlot || (slot_ > 0 && byte_ >> (8 - slot_) & 1));
+    return master_sda_ &&
+           (idle || slot_ == kMastersSlot || (slot_ > 0 && byte_ >> (8 - slot_) & 1));
   }
 
   bool idle = false;
