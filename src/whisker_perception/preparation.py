@@ -37,6 +37,8 @@ def _checked(settings: Parameters) -> Parameters:
                 "the tips' rest positions are needed; film the free stream, run `neuromast "
                 "whisker track FREE.avi --out rest.csv`, and set tracker.rest=rest.csv"
             )
+        if settings.topic and settings.camera != 0:
+            raise InputError("it tracks either a camera or a topic; set only one")
         changes["rest"] = _existing(settings.rest)
         if isinstance(settings.camera, Path):
             changes["camera"] = _existing(settings.camera)

@@ -22,6 +22,8 @@ View = Literal["below", "above"]
 class TrackerSettings(Parameters):
     camera: Annotated[int, Field(ge=0, le=99)] | Path = 0
     """A camera's number, or a video file, which is played in real time."""
+    topic: str | None = Field(None, pattern=r"^/?[A-Za-z]\w*(/[A-Za-z_]\w*)*$")
+    """A topic of `sensor_msgs/Image` to track, in place of `camera`."""
     rest: Path | None = None
     """The table that `whisker track` made of a video of the free stream. The node needs one."""
     scale: float = Field(0.00025, gt=0, le=0.01)
@@ -31,7 +33,7 @@ class TrackerSettings(Parameters):
     view: View = "below"
     """Where the camera is."""
     rate: float | None = Field(None, ge=SLOWEST_RATE, le=10_000)
-    """Frames a second at capture. By default, what the file or the camera says."""
+    """Frames a second at capture. By default, what a file says, or a camera's nearest to 200."""
     threshold: int | None = Field(None, ge=1, le=254)
     """The grey level above which a pixel is of a tip; by default, 15% up to the brightest."""
 
