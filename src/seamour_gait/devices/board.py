@@ -1,5 +1,6 @@
 """A PCA9685 as a servo board, on Adafruit's library. Facts are from NXP's datasheet, revision 4."""
 
+import os
 import time
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -19,7 +20,9 @@ LONGEST_PULSE = 0.003  # s
 
 
 def raspberry_pi_bus() -> Any:
-    require("pi")
+    require("pi", "adafruit_pca9685", "gpiod")
+    # Blinka would stop to offer an update of its libraries, and `gait off` must never wait.
+    os.environ["BLINKA_SKIP_DEPENDENCY_CHECK"] = "1"
     try:
         import board
         import busio
@@ -28,7 +31,7 @@ def raspberry_pi_bus() -> Any:
     except (AttributeError, ImportError, OSError, RuntimeError, ValueError) as error:
         raise InputError(
             f"cannot open the I²C bus ({str(error).strip().partition(chr(10))[0]}); run this on "
-            "the Raspberry Pi, with I²C turned on in raspi-config"
+            "the Raspberry Pi, set up by config/pi/set-up, as a user in its group i2c"
         ) from None
 
 
