@@ -11,7 +11,7 @@ from sensor_msgs.msg import Image
 
 from neuromast_core.errors import InputError
 from neuromast_core.seeds import stream
-from tank_trials.graph.host import hosted
+from tank_trials.runner.container import hosted
 from tank_trials.graph.plan import plan_nodes
 from tank_trials.graph.stamps import SECOND, stamp_of, stamped
 from tank_trials.runs import Run
