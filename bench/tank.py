@@ -19,9 +19,9 @@ from timing import COMMAND
 from neuromast.msg import RollCall
 from tank_trials.bags.reader import Bag
 from tank_trials.graph.loading import load_scenario
-from tank_trials.runner.network import ros_context
 from tank_trials.graph.overrides import Overrides
 from tank_trials.graph.plan import ROLL_CALL, plan_nodes
+from tank_trials.runner.network import ros_context
 
 MIXED = ("carl2.backend=sil", "seamour1.backend=sil")
 ACTIVE = {

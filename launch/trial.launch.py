@@ -5,9 +5,9 @@ from launch.actions import OpaqueFunction
 from launch.conditions import IfCondition
 
 from tank_trials.console import DEFAULT_PORT
-from tank_trials.launching import arguments, given, given_list, trial_actions
 from tank_trials.graph.loading import load_scenario
 from tank_trials.graph.overrides import Overrides
+from tank_trials.launching import arguments, given, given_list, trial_actions
 
 OVERRIDES = {
     "backend": "For every robot",

@@ -16,11 +16,11 @@ from seamour_gait.strokes import Stroke
 from tank_trials.bags.reader import Bag
 from tank_trials.console.markers import marker
 from tank_trials.console.playback import recorded_scene
-from tank_trials.runner.network import ros_context
 from tank_trials.graph.plan import plan_topics
 from tank_trials.graph.stamps import SECOND
 from tank_trials.graph.wiring import QOS, message_class
 from tank_trials.replay.lineage import replay_scenario
+from tank_trials.runner.network import ros_context
 from tank_trials.trial import run_trial
 from trials import (
     messages,

@@ -14,10 +14,10 @@ from timing import SEED, Row, Timing, call, command
 from tank_trials.bags.reader import Bag
 from tank_trials.console.playback import recorded_scene
 from tank_trials.graph.loading import SHIPPED, load_scenario
-from tank_trials.runner.network import ros_context
 from tank_trials.graph.overrides import Overrides
 from tank_trials.graph.plan import plan_nodes
 from tank_trials.graph.stamps import stamp_of
+from tank_trials.runner.network import ros_context
 from tank_trials.runs import Run
 from tank_trials.trial import run_trial
 

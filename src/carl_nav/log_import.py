@@ -30,7 +30,7 @@ def _read(path: Path) -> Log:
 
 
 def _messages(name: str, log: BoardLog) -> Iterator[tuple[str, Any]]:
-    expander = Expander(name)
+    expander = Expander(f"{name}/base_link")
     for stamp, sample in zip(map(int, log.stamps), as_frames(log.samples), strict=True):
         for topic, message in expander.expand(stamp, sample):
             yield f"/{name}/{topic}", message

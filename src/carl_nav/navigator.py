@@ -61,11 +61,15 @@ class Navigator:
     """
 
     def __init__(self, settings: NavigatorSettings, batch: int, rng: np.random.Generator) -> None:
-        self._settings, self._rng = settings, rng
-        self._policy = find_policy(settings.policy)(settings)
+        self._rng = rng
+        self.retune(settings)
         self._at_wall = np.zeros(batch, bool)
         self._pause = np.zeros(batch, int)  # decisions still to rest for
         self._turn = np.zeros(batch)  # rad still to turn
+
+    def retune(self, settings: NavigatorSettings) -> None:
+        """The policy is built afresh. A turn at a wall goes on."""
+        self._settings, self._policy = settings, find_policy(settings.policy)(settings)
 
     def decide(self, dynamic_pressure: Floats, touching: Flags, normal_bearing: Floats) -> Floats:
         """[batch, 3]: forward and leftward speed in m/s, and yaw rate in rad/s."""

@@ -74,7 +74,7 @@ class Pitot:
     """
 
     def __init__(self, settings: PitotSettings, batch: int, step: float) -> None:
-        self._settings, self._step = settings, step
+        self.settings, self._step = settings, step
         self._steps = max(round(settings.averaging / step), 1)
         self._window: deque[Floats] = deque(maxlen=self._steps)
         # Column-major, since NumPy is quickest with the batch contiguous.
@@ -123,7 +123,7 @@ class Pitot:
         return Reading(
             dynamic_pressure=difference - self._tare,
             tare=self._tare,
-            depth=hydrostatic_depth(static, self._settings),
+            depth=hydrostatic_depth(static, self.settings),
             dead=~plausible,
             stuck=stuck,
         )
@@ -134,7 +134,7 @@ class Pitot:
         still = self._rested >= self._steps
         if not still.any():
             return
-        tolerance = self._settings.tare_tolerance + self._settings.drift_allowance * self._tare_age
+        tolerance = self.settings.tare_tolerance + self.settings.drift_allowance * self._tare_age
         far = (np.abs(difference - self._tare) > tolerance[:, None]).any(axis=1)
         taken = still & (~self._released | (touching & ~far) | vouched)
         self._tare = np.where(taken[:, None] & np.isfinite(difference), difference, self._tare)

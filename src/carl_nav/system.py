@@ -10,8 +10,8 @@ from carl_nav.pitot import PitotSettings
 from carl_nav.policies import model_path
 from carl_nav.sim.settings import HarnessSettings, PlantSettings
 from neuromast_core.parameters import Parameters
-from tank_trials.safety.guard import GUARD_STATE, TwistGuardSettings
 from tank_trials.graph.system import Role, System, Topic
+from tank_trials.safety.guard import GUARD_STATE, TwistGuardSettings
 
 # fmt: off
 TOPICS = (

@@ -13,8 +13,8 @@ from flow_observer.sim.settings import PlantSettings
 from flow_observer.swimmer import MAX_YAW_RATE, STEP
 from neuromast_core.errors import InputError
 from neuromast_core.terminal import Advance, progress, unseen
-from tank_trials.safety.guard import TwistGuardSettings
 from tank_trials.graph.scenario import Scenario
+from tank_trials.safety.guard import TwistGuardSettings
 
 SLOWEST_PERIOD = 1.0  # s; well within the time for which a node waits to join its inputs
 PATIENCE = 3  # periods without a command, at least, before the swimmer is stopped

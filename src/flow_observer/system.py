@@ -15,8 +15,8 @@ from flow_observer.settings import (
 )
 from flow_observer.sim.settings import PlantSettings
 from neuromast_core.parameters import Parameters
-from tank_trials.safety.guard import GUARD_STATE, TwistGuardSettings
 from tank_trials.graph.system import Role, System, Topic
+from tank_trials.safety.guard import GUARD_STATE, TwistGuardSettings
 
 # fmt: off
 TOPICS = (

@@ -47,7 +47,8 @@ app.add_typer(calibrate, name="calibrate")
 
 
 def main() -> None:
-    choose_fast_dds()
+    if sys.argv[1:2] != ["node"]:  # which takes its middleware from its environment
+        choose_fast_dds()
     try:
         app(prog_name="neuromast")
     except InputError as error:

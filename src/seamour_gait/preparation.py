@@ -6,11 +6,10 @@ from neuromast_core.parameters import settings_in
 from seamour_gait.robot import Robot
 from seamour_gait.servo_calibration import ServoCalibration
 from seamour_gait.settings import (
+    Joints,
     PlantSettings,
     PlayerSettings,
     ServoSettings,
-    calibration_of,
-    limits_of,
 )
 from seamour_gait.stored import Stored
 from seamour_gait.strokes import Stroke
@@ -51,17 +50,11 @@ def _with_absolute_files(scenario: Scenario, name: str) -> Scenario:
 def _check(scenario: Scenario, name: str) -> None:
     robot = scenario.robots[name]
     if robot.backend == "hardware" and "servos" not in robot.replace:
-        named = settings_in(robot.nodes, "servos", ServoSettings).calibration
-        if not named or calibration_of(robot.nodes).modelled:
-            raise InputError(
-                "servos.calibration: real servos need a measured calibration for all 14 joints"
-                + (f", and {named} is marked as modelled" if named else "")
-                + "; make one with `neuromast calibrate servos`, or --set servos.calibration=FILE"
-            )
+        settings_in(robot.nodes, "servos", ServoSettings).calibrated(robot.backend)
     if robot.backend == "sil":
         require("pi")
     stroke = settings_in(robot.nodes, "player", PlayerSettings).stroke
-    Stroke.load_within(stroke, limits_of(robot.nodes))
+    Stroke.load_within(stroke, Joints.of(scenario, name).limits)
 
 
 def _placed(scenario: Scenario, name: str, across: float) -> Scenario:

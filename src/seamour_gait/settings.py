@@ -2,13 +2,17 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Self
 
 from pydantic import Field
 
+from neuromast_core.errors import InputError
 from neuromast_core.parameters import Parameters, settings_in
 from seamour_gait.robot import DEFAULT_ROBOT, Robot
 from seamour_gait.servo_calibration import MODELLED, ServoCalibration
 from seamour_gait.strokes import Limits, Stroke
+from tank_trials.graph.assignment import Supplied
+from tank_trials.graph.scenario import Scenario
 
 
 class PlayerSettings(Parameters):
@@ -40,6 +44,16 @@ class ServoSettings(Parameters):
     modelled: ModelledBoard = ModelledBoard()
     """The PCA9685 of `sil`."""
 
+    def calibrated(self, backend: str) -> ServoCalibration:
+        calibration = ServoCalibration.load(self.calibration or MODELLED)
+        if backend == "hardware" and calibration.modelled:
+            raise InputError(
+                "servos.calibration: real servos need a measured calibration for all 14 joints"
+                + (f", and {self.calibration} is marked as modelled" if self.calibration else "")
+                + "; make one with `neuromast calibrate servos`, or --set servos.calibration=FILE"
+            )
+        return calibration
+
 
 class PlantSettings(Parameters):
     robot: str = DEFAULT_ROBOT
@@ -54,16 +68,38 @@ Nodes = Mapping[str, Parameters]
 """A robot's parameters, by role."""
 
 
-def calibration_of(nodes: Nodes) -> ServoCalibration:
-    named = settings_in(nodes, "servos", ServoSettings).calibration
-    return ServoCalibration.load(named or MODELLED)
+class Described(Supplied):
+    robot: str
+    """The robot's file, or a shipped name such as `seamour`. It gives the joints' limits."""
+
+    @classmethod
+    def of(cls, scenario: Scenario, robot: str) -> Self:
+        if not isinstance(plant := scenario.robots[robot].nodes["plant"], PlantSettings):
+            raise InputError(
+                "the joints' limits come from plant.robot, so a plant's settings_model must extend "
+                "seamour_gait.settings:PlantSettings"
+            )
+        return cls(robot=plant.robot)
 
 
-def limits_of(nodes: Nodes) -> Limits:
+class Joints(Described):
+    calibration: str | None = None
+    """The servos' calibration file, which narrows those limits."""
+
+    @classmethod
+    def of(cls, scenario: Scenario, robot: str) -> Self:
+        calibration = getattr(scenario.robots[robot].nodes["servos"], "calibration", None)
+        return cls(robot=Described.of(scenario, robot).robot, calibration=calibration)
+
+    @property
+    def limits(self) -> Limits:
+        return limits_of(self.robot, self.calibration)
+
+
+def limits_of(robot: str, calibration: str | None) -> Limits:
     """The robot's, narrowed by its servos' if they have a calibration."""
-    limits = Robot.load(settings_in(nodes, "plant", PlantSettings).robot).limits
-    calibrated = settings_in(nodes, "servos", ServoSettings).calibration
-    return limits.within(calibration_of(nodes).limits) if calibrated else limits
+    limits = Robot.load(robot).limits
+    return limits.within(ServoCalibration.load(calibration).limits) if calibration else limits
 
 
 def files_of(nodes: Nodes) -> list[Path]:

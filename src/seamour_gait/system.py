@@ -2,8 +2,8 @@
 
 from seamour_gait.joints import FRAME_PERIOD
 from seamour_gait.settings import PlantSettings, PlayerSettings, ServoSettings, files_of
-from tank_trials.safety.guard import GUARD_STATE, GuardSettings
 from tank_trials.graph.system import Role, System, Topic
+from tank_trials.safety.guard import GUARD_STATE, GuardSettings
 
 # fmt: off
 TOPICS = (

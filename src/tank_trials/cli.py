@@ -65,7 +65,7 @@ def run(
     loaded = load_scenario(
         scenario, Overrides(backend, policy, robots, seed, duration, settings or ())
     )
-    realtime = realtime or live or bool(loaded.hosts) or not loaded.simulated
+    realtime = realtime or live or not loaded.steppable
     _perform(loaded, out, realtime, processes, page, as_json, host, port if live else None)
 
 
@@ -91,6 +91,20 @@ def replay(
 
     loaded = replay_scenario(recording, settings or (), remap or (), scenario)
     _perform(loaded, out, realtime, processes, page, as_json)
+
+
+@app.command(
+    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+    epilog="Example: neuromast node pitot --ros-args -r __ns:=/carl1 -p averaging:=0.5",
+)
+def node(
+    role: Annotated[str, typer.Argument(help="Such as pitot, or carl_guard.")],
+    context: typer.Context,
+) -> None:
+    """Run one role as an ordinary ROS node, which takes the usual --ros-args."""
+    from tank_trials.standalone import serve
+
+    serve(role, context.args)
 
 
 def _perform(

@@ -6,9 +6,9 @@ from tempfile import TemporaryDirectory
 from neuromast_core.files import existing_folder
 from neuromast_core.terminal import Advance, unseen
 from tank_trials.checks.watch import Check
-from tank_trials.runner.container import RefusalError
 from tank_trials.graph.plan import plan_nodes
 from tank_trials.graph.scenario import Scenario
+from tank_trials.runner.container import RefusalError
 from tank_trials.trial import begun, perform
 
 REHEARSAL = 4.0  # s

@@ -127,7 +127,7 @@ class Run:
         return self.record().get("host")
 
     @property
-    def share(self) -> list[NodePlan]:
+    def local_nodes(self) -> list[NodePlan]:
         """The nodes that run on this machine."""
         host = self.host or ""
         return [plan for plan in plan_nodes(self.scenario) if plan.host == host]

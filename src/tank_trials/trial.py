@@ -15,17 +15,17 @@ from neuromast_core.terminal import Advance, unseen
 from tank_trials.analysis.report import write_report
 from tank_trials.bags.disk import RecordingError
 from tank_trials.console.starting import beside, check_port
-from tank_trials.runner.claims import claimed, domain_name
-from tank_trials.runner.container import RefusalError, contained
 from tank_trials.graph.key import Key
 from tank_trials.graph.middleware import check_middleware
-from tank_trials.runner.network import Reach, apart, nodes_in
 from tank_trials.graph.plan import plan_nodes
 from tank_trials.graph.scenario import Scenario
 from tank_trials.graph.signals import stop_requests
-from tank_trials.runner.supervisor import outlives_its_node, supervise
 from tank_trials.replay.lineage import note_comparison
 from tank_trials.replay.source import Source
+from tank_trials.runner.claims import claimed, domain_name
+from tank_trials.runner.container import RefusalError, contained
+from tank_trials.runner.network import Reach, apart, nodes_in
+from tank_trials.runner.supervisor import outlives_its_node, supervise
 from tank_trials.runs import Run
 
 Mode = Literal["lock-step", "realtime", "processes", "launch"]
@@ -79,18 +79,18 @@ def begun(
 ) -> Iterator[Run]:
     """The last checks, and only then the run, which has its ROS domain until the block ends."""
     check_new(out)
-    if mode == "lock-step" and (scenario.hosts or port or not scenario.simulated):
+    if mode == "lock-step" and (port or not scenario.steppable):
         raise InputError("real time cannot be stepped; use --realtime or --processes")
     reach = Reach.of(scenario.hosts, host)
     other = host if host in list(scenario.hosts)[1:] else ""
-    share = [plan for plan in plan_nodes(scenario) if plan.host == other]
-    if not share:
+    local = [plan for plan in plan_nodes(scenario) if plan.host == other]
+    if not local:
         raise InputError(f"no node is on host {host}; name some under a robot's `place`")
     if other and (out or port):
         raise InputError(f"the run and the console are on the first host, not on {host}")
-    if mode in ("processes", "launch") and len(share) > MAX_PROCESSES:
+    if mode in ("processes", "launch") and len(local) > MAX_PROCESSES:
         raise InputError(
-            f"{len(share)} nodes are more than the {MAX_PROCESSES} processes that can find "
+            f"{len(local)} nodes are more than the {MAX_PROCESSES} processes that can find "
             "each other; use fewer robots, or `neuromast run --realtime`"
         )
     if scenario.replay:
@@ -119,10 +119,9 @@ def _check_names(scenario: Scenario, host: str, found: set[tuple[str, str]]) -> 
     plans = plan_nodes(scenario)
     # The nodes of other hosts may well be there first.
     found = found - {(plan.name, plan.namespace) for plan in plans if plan.host != host}
-    if robots := sorted({space[1:] for _, space in found} & scenario.robots.keys()):
-        raise InputError(TAKEN.format(f"a robot named {robots[0]}"))
-    if found.intersection((plan.name, plan.namespace) for plan in plans):
-        raise InputError(TAKEN.format("another trial"))
+    if spaces := {plan.namespace for plan in plans if (plan.name, plan.namespace) in found}:
+        robot = min(spaces - {"/"}, default="/")[1:]
+        raise InputError(TAKEN.format(f"a robot named {robot}" if robot else "another trial"))
 
 
 def perform(run: Run, mode: Mode, advance: Advance = unseen) -> str | None:
@@ -131,8 +130,8 @@ def perform(run: Run, mode: Mode, advance: Advance = unseen) -> str | None:
         if mode == "processes":
             return supervise(run, stop_requested, advance)
         try:
-            with contained(run, run.local_nodes, lock_step=mode == "lock-step") as host:
-                host.run(stop_requested, advance)
+            with contained(run, run.local_nodes, lock_step=mode == "lock-step") as container:
+                container.run(stop_requested, advance)
         except RefusalError:
             raise
         except (InputError, RecordingError) as error:

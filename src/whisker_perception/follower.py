@@ -19,7 +19,7 @@ class Follower:
     """
 
     def __init__(self, estimator: Estimator, settings: EstimatorSettings, batch: int) -> None:
-        self._estimator, self._settings = estimator, settings
+        self._estimator, self.settings = estimator, settings
         self._windows = np.full((batch, ALONG_TIME * RATE, WHISKERS), np.nan)
         self._state = np.full((batch, 2), np.nan)
         self._covariance = np.zeros((batch, 2, 2))
@@ -31,7 +31,7 @@ class Follower:
         felt = measured.wake & measured.known
         self._correct(np.where(felt, measured.position[:, 0], np.nan), measured.covariance[:, 0, 0])
 
-        delay = ACROSS_TIME / 2 + measured.position[:, 1] / self._settings.stream_speed
+        delay = ACROSS_TIME / 2 + measured.position[:, 1] / self.settings.stream_speed
         state, covariance = self._predicted(delay)
         position, spread = measured.position.copy(), measured.covariance.copy()
         position[felt, 0], spread[felt, 0, 0] = state[felt, 0], covariance[felt, 0, 0]
@@ -46,7 +46,7 @@ class Follower:
 
         afresh = ~(innovation**2 < SURPRISE**2 * expected)
         self._state[afresh] = np.outer(x[afresh], [1, 0])
-        self._covariance[afresh] = np.diag([0, self._settings.source_speed**2])
+        self._covariance[afresh] = np.diag([0, self.settings.source_speed**2])
         self._covariance[afresh, 0, 0] = variance[afresh]
 
     def _predicted(self, time: Floats) -> tuple[Floats, Floats]:
@@ -59,7 +59,7 @@ class Follower:
         return (
             np.einsum("ijb,bj->bi", motion, self._state),
             np.einsum("ijb,bjk,lkb->bil", motion, self._covariance, motion)
-            + self._settings.source_speed**2 * noise.T,
+            + self.settings.source_speed**2 * noise.T,
         )
 
 

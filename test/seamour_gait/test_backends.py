@@ -17,11 +17,11 @@ from seamour_gait.joints import FRAME_PERIOD, JOINTS
 from seamour_gait.slew import Mode
 from seamour_gait.strokes import Stroke
 from seamour_gait.system import TOPICS
-from tank_trials.runner.container import contained
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.plan import DIAGNOSTICS, plan_nodes
 from tank_trials.graph.stamps import nanoseconds
 from tank_trials.graph.wiring import QOS, message_class
+from tank_trials.runner.container import contained
 from tank_trials.runs import Run
 from trials import scenario, seconds
 

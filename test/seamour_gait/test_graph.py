@@ -13,11 +13,11 @@ from seamour_gait.sim.summary import summarise
 from seamour_gait.strokes import Stroke
 from seamour_gait.system import TOPICS
 from tank_trials.analysis.report import analyse
-from tank_trials.runner.container import contained
 from tank_trials.graph.plan import plan_nodes
 from tank_trials.graph.stamps import nanoseconds
 from tank_trials.replay.comparison import compare_outputs
 from tank_trials.replay.lineage import replay_scenario
+from tank_trials.runner.container import contained
 from tank_trials.runs import Run
 from tank_trials.trial import begin, perform
 from trials import messages, run_scenario, scenario, seconds

@@ -9,10 +9,10 @@ from geometry_msgs.msg import TwistStamped
 from std_srvs.srv import Trigger
 
 from carl_nav.sim.harness import Mishap
-from tank_trials.runner.container import contained
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.plan import plan_nodes
 from tank_trials.graph.stamps import SECOND
+from tank_trials.runner.container import contained
 from tank_trials.runs import Run
 from trials import scenario, seconds
 

@@ -11,9 +11,9 @@ from sensor_msgs.msg import Image
 
 from neuromast_core.errors import InputError
 from neuromast_core.seeds import stream
-from tank_trials.runner.container import hosted
 from tank_trials.graph.plan import plan_nodes
 from tank_trials.graph.stamps import SECOND, stamp_of, stamped
+from tank_trials.runner.container import hosted
 from tank_trials.runs import Run
 from trials import scenario
 from whisker_perception.datasets.tip_tables import write_tips

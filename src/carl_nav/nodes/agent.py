@@ -4,7 +4,6 @@ import time
 
 from carl_nav.board.settings import AgentSettings
 from carl_nav.devices import agent
-from neuromast.msg import RollCall
 from neuromast_core.errors import InputError
 from tank_trials.graph.health import Health
 from tank_trials.graph.node import TrialNode
@@ -32,13 +31,13 @@ class AgentNode(TrialNode[AgentSettings]):
         self._process.wait()
 
     def _start(self) -> None:
-        domain = self.trial.context.get_domain_id()
+        domain = self.context.get_domain_id()
         self._process = agent.start(self._program, self.settings.device, domain)
 
     def _watch(self) -> None:
         code = self._process.poll()
         fault = "" if code is None else f"{self._program} ended with code {code}"
-        if self.attendance.missing(RollCall.READY):
+        if not self.started():
             if fault:
                 raise InputError(f"{fault}; run it by hand on {self.settings.device} to see why")
             return

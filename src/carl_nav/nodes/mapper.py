@@ -10,12 +10,15 @@ from carl_nav.navigator import STATUS_PERIOD, NavigatorSettings
 from carl_nav.nodes.survey import MOST_SAMPLES, sources_message
 from carl_nav.survey.mapping import Mapper
 from carl_nav.survey.pilot import Senses
+from tank_trials.graph.assignment import InTank
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import SECOND, nanoseconds, stamp_of
 
 
 class MapperNode(TrialNode[NavigatorSettings]):
     """Without `navigator.survey.release` it cannot place anything, and says nothing."""
+
+    supplied: InTank
 
     def setup(self) -> None:
         self._sources = self.output("sources")
@@ -42,7 +45,7 @@ class MapperNode(TrialNode[NavigatorSettings]):
             return
         self._next_step = stamp + nanoseconds(settings.period - STATUS_PERIOD / 2)
         release = np.array([settings.survey.release])
-        mapper = self._mapper = self._mapper or Mapper(settings, self.scenario.water.tank, release)
+        mapper = self._mapper = self._mapper or Mapper(settings, self.supplied.tank, release)
         senses = Senses(
             stamp / SECOND,
             reading.dynamic_pressure[None],

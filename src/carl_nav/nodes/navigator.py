@@ -1,6 +1,6 @@
 """Pitot readings and wall contact in; velocity commands out."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from geometry_msgs.msg import TwistStamped
@@ -14,15 +14,29 @@ from tank_trials.graph.stamps import nanoseconds, stamp_of
 class NavigatorNode(TrialNode[NavigatorSettings]):
     """Decides once a period, and repeats the command at every reading for the guard's timeout."""
 
+    tunable: ClassVar[tuple[str, ...]] = (
+        *("speed", "signal_to_noise", "swimming_noise"),
+        *("wall_pause", "turn_rate", "turn_spread"),
+    )
+
     def setup(self) -> None:
         self._commands = self.output("cmd_vel")
-        self.join({"wall_contact": self._on_contact, "pitot": self._on_reading})
+        self.join(
+            {"wall_contact": self._on_contact, "pitot": self._on_reading}, optional=["wall_contact"]
+        )
 
     def reset(self) -> None:
         self._begin()
         self._touching, self._normal_bearing = np.zeros(1, bool), np.zeros(1)
         self._next_decision = 0
         self._command = TwistStamped()
+
+    def adopt(self, settings: NavigatorSettings) -> None:
+        super().adopt(settings)
+        self._retune()
+
+    def _retune(self) -> None:
+        self._navigator.retune(self.settings)
 
     def _begin(self) -> None:
         self._navigator = Navigator(self.settings, batch=1, rng=self.random())

@@ -6,34 +6,64 @@ from typing import Any
 import numpy as np
 
 from carl_nav.navigator import STATUS_PERIOD
-from carl_nav.pitot import SENSORS, Pitot, PitotSettings, Reading, pitot_speed
-from neuromast.msg import PitotReading
+from carl_nav.nodes.pressure_topics import PressureTopics
+from carl_nav.pitot import SENSORS, Pitot, PitotSettings, Probe, Reading, pitot_speed
+from neuromast.msg import PitotReading, WallContact
 from tank_trials.graph.health import Health
 from tank_trials.graph.node import TrialNode
-from tank_trials.graph.stamps import nanoseconds, stamp_of
+from tank_trials.graph.stamps import from_time, nanoseconds, stamp_of
 
+STEP = nanoseconds(STATUS_PERIOD)
 MOST_SAMPLES = 100  # kept while wall contact, which closes each step, is silent
 # The operator's tare acts this long after its stamp, so at the same step however late it arrives.
 TARE_DELAY = nanoseconds(0.3)
 
 
 class PitotNode(TrialNode[PitotSettings]):
+    """Wall contact closes each step, and tells when the robot rests.
+
+    With pressures alone, their stamps close the steps. The water is then taken to be still only
+    at the start, unless a `tare` is given, and whenever the operator says so.
+    """
+
+    tunable = (*Probe.model_fields, "tare_tolerance", "drift_allowance")
+
     def setup(self) -> None:
         self._readings = self.output("pitot")
         self._health = Health(self)
-        self.join({"pressures": self._on_pressures, "wall_contact": self._on_contact})
+        self._by_contact = self.assignment.mode != "alone"
+        inputs = {"pressures": self._on_pressures, "wall_contact": self._on_contact}
+        inlets = self.join(inputs, optional=["wall_contact"])
         self.listen("tare", lambda tare: self._tares.append(stamp_of(tare) + TARE_DELAY))
+        if self.assignment.mode == "alone":
+            PressureTopics(self, inlets["pressures"])
 
     def reset(self) -> None:
         self._pitot = Pitot(self.settings, batch=1, step=STATUS_PERIOD)
         self._samples: deque[Any] = deque(maxlen=MOST_SAMPLES)
         self._tares: deque[int] = deque(maxlen=MOST_SAMPLES)
-        self._asked = False
+        self._asked, self._tared = False, self.settings.tare is not None
+        self._header: Any = None
+
+    def adopt(self, settings: PitotSettings) -> None:
+        super().adopt(settings)
+        self._pitot.settings = settings
 
     def _on_pressures(self, message: Any) -> None:
+        if not self._by_contact:
+            last, self._header = self._header, message.header
+            if last and (from_time(last.stamp) - 1) // STEP != (stamp_of(message) - 1) // STEP:
+                self._close_step(
+                    WallContact(header=last, thrusting=self._tared and not self._asked)
+                )
         self._samples.append((message.exposed, message.shielded))
 
     def _on_contact(self, contact: Any) -> None:
+        if not self._by_contact:
+            self._by_contact, self._pitot = True, Pitot(self.settings, 1, STATUS_PERIOD)
+        self._close_step(contact)
+
+    def _close_step(self, contact: Any) -> None:
         while self._tares and self._tares[0] <= stamp_of(contact):
             self._tares.popleft()
             self._pitot.offer_tare()
@@ -47,6 +77,7 @@ class PitotNode(TrialNode[PitotSettings]):
         )
         if reading is None:
             return
+        self._tared = True
         self._readings.publish(
             PitotReading(
                 header=contact.header,

@@ -18,10 +18,10 @@ BOARD_TOPICS = ("pressures", "imu", "board/status", "wall_contact")
 class SensorMessages:
     """Each is made once and filled again, since building one costs as much as sending it."""
 
-    def __init__(self, robot: str) -> None:
+    def __init__(self, frame: str) -> None:
         self._pressures, self._imu, self._contact = PitotPressures(), Imu(), WallContact()
         for message in (self._pressures, self._imu, self._contact):
-            message.header.frame_id = f"{robot}/base_link"
+            message.header.frame_id = frame
         self._imu.orientation_covariance[0] = -1  # REP 145: it gives no orientation
         self._imu.angular_velocity_covariance[::4] = GYRO_NOISE**2
         self._imu.linear_acceleration_covariance[::4] = ACCELEROMETER_NOISE**2
@@ -44,9 +44,9 @@ class SensorMessages:
 class Expander:
     """Turns the board's frames, or the samples of its log, into CARL's topics."""
 
-    def __init__(self, robot: str) -> None:
-        self._messages, self._status = SensorMessages(robot), BoardStatus()
-        self._status.header.frame_id = f"{robot}/base_link"
+    def __init__(self, frame: str) -> None:
+        self._messages, self._status = SensorMessages(frame), BoardStatus()
+        self._status.header.frame_id = frame
         self._step: int | None = None
         self._thrusting = False
         self._velocities: list[Floats] = []

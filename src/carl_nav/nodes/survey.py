@@ -2,7 +2,7 @@
 
 from collections import deque
 from statistics import fmean
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from carl_nav.survey.fleet import News
 from carl_nav.survey.pilot import Senses, Survey
 from neuromast.msg import Source, Sources, SurveyNews
 from neuromast_core.arrays import Floats
+from neuromast_core.errors import InputError
+from tank_trials.graph.assignment import InTank
+from tank_trials.graph.scenario import Scenario
 from tank_trials.graph.stamps import SECOND, stamp_of, stamped
 
 ASCENT = 0.1  # m/s commanded for surfacing
@@ -20,17 +23,32 @@ INBOX = 8  # messages kept of each other robot
 MOST_SAMPLES = 1000  # kept while the pitot node is silent
 
 
+class InFleet(InTank):
+    fleet: tuple[str, ...] = ()
+    """The namespaces of the robots that survey together, its own too, in order along the tank."""
+
+    @classmethod
+    def of(cls, scenario: Scenario, robot: str) -> Self:
+        return cls(tank=scenario.water.tank, fleet=tuple(survey_fleet(scenario)))
+
+
 class SurveyNode(NavigatorNode):
+    required = ("survey.release", "spacing")
+    tunable = ("speed", "turn_rate", "wall_pause", "survey.revisit", "survey.fix_above")
+    supplied: InFleet
+
     def setup(self) -> None:
         self._commands = self.output("cmd_vel")
         self._news, self._sources = self.output("survey/news"), self.output("sources")
-        self._name, self._fleet = self.plan.robots[0], survey_fleet(self.scenario)
+        self._fleet = self.supplied.fleet or (self.robot,)
+        if self.robot not in self._fleet:
+            raise InputError(f"fleet must name this robot's own namespace, {self.robot}")
         # Not joined, since a robot that fell silent would then hold up all the others.
         self._inboxes: dict[str, deque[Any]] = {
-            name: deque(maxlen=INBOX) for name in self._fleet if name != self._name
+            name: deque(maxlen=INBOX) for name in self._fleet if name != self.robot
         }
         for name, inbox in self._inboxes.items():
-            self.listen(f"/{name}/survey/news", inbox.append)
+            self.listen("survey/news", inbox.append, name)
         self.join(
             {"imu": self._on_imu, "wall_contact": self._on_contact, "pitot": self._on_reading}
         )
@@ -45,8 +63,10 @@ class SurveyNode(NavigatorNode):
 
     def _begin(self) -> None:
         release = np.array([self.settings.survey.release])
-        tank = self.scenario.water.tank
-        self._survey = Survey(self.settings, tank, release, self._name, self._fleet)
+        self._survey = Survey(self.settings, self.supplied.tank, release, self.robot, self._fleet)
+
+    def _retune(self) -> None:
+        self._survey.settings = self.settings
 
     def _on_imu(self, imu: Any) -> None:
         self._rates.append(imu.angular_velocity.z)

@@ -2,17 +2,19 @@
 
 import math
 from threading import Thread
+from typing import Self
 
 import numpy as np
 
 from carl_nav.angles import rotated
 from carl_nav.datasheets import SAMPLE_PERIOD, SAMPLES
 from carl_nav.sim.harness import DISARM, Harness
+from carl_nav.sim.plant_node import InWater
 from carl_nav.sim.settings import HarnessSettings, PlantSettings
 from carl_nav.sim.truth import TruthMessage
-from neuromast.msg import RollCall
 from neuromast_core.parameters import settings_in
 from tank_trials.graph.node import TrialNode
+from tank_trials.graph.scenario import Scenario
 from tank_trials.graph.stamps import nanoseconds
 
 STRIDE = 2  # samples at a time; fewer would cost more in sampling the flow than they save in delay
@@ -22,29 +24,40 @@ MOST_BEHIND = nanoseconds(3)  # more is skipped, since the link's queues would n
 PARTING_TIME = 2.0  # s; Fast DDS 2.14 can spin for ever in leaving just as its peers do
 
 
+class Hull(InWater):
+    plant: PlantSettings = PlantSettings()
+
+    @classmethod
+    def of(cls, scenario: Scenario, robot: str) -> Self:
+        plant = settings_in(scenario.robots[robot].nodes, "plant", PlantSettings)
+        return cls(water=scenario.water, plant=plant)
+
+
 class HarnessNode(TrialNode[HarnessSettings]):
-    """Keeps the board's time up with the wall clock. Its card is the run's folder card/ROBOT."""
+    """Keeps the board's time up with the wall clock. Its card is the folder card/ROBOT."""
+
+    required = ("plant.release",)
+    supplied: Hull
 
     def setup(self) -> None:
-        name, water = self.plan.robots[0], self.scenario.water
-        self._plant = settings_in(self.scenario.robots[name].nodes, "plant", PlantSettings)
-        card = self.trial.run.folder / "card" / name
+        name, water, self._plant = self.robot, self.supplied.water, self.supplied.plant
+        card = self.assignment.folder / "card" / name
         self.harness = Harness(
             self._plant,
             self.settings,
-            water.field(self.scenario.seed),
+            water.field(self.assignment.seed),
             water.tank,
             np.array([self._plant.release]),
             self.random(),
             card,
         )
-        card.mkdir(parents=True)
+        card.mkdir(parents=True, exist_ok=True)
         self.harness.time = -math.inf
         self.harness.advance(STRIDE)  # whatever the water must compile or load
         self._stamp, self._strides = self.now(), 0
-        domain = self.trial.context.get_domain_id()
+        domain = self.context.get_domain_id()
         self.harness.link(name, domain, self._stamp - STRIDE_NS)
-        self._output, self._truth = self.output("ground_truth"), TruthMessage(name)
+        self._output, self._truth = self.output("ground_truth"), TruthMessage(self.frame())
         self.every(STRIDE * SAMPLE_PERIOD / 2, self._keep_up)
 
     def close(self) -> None:
@@ -59,7 +72,7 @@ class HarnessNode(TrialNode[HarnessSettings]):
 
     def _keep_up(self) -> None:
         harness = self.harness
-        if harness.time < 0 and not self.attendance.missing(RollCall.READY):
+        if harness.time < 0 and self.started():
             harness.time = 0
         behind = self.now() - self._stamp
         if abs(behind) > MOST_BEHIND and not self._failed():

@@ -1,7 +1,7 @@
 """The node that is the tank, and every simulated CARL in it."""
 
 from collections import deque
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -9,23 +9,37 @@ from carl_nav.datasheets import SAMPLE_PERIOD, SAMPLES
 from carl_nav.navigator import STATUS_PERIOD
 from carl_nav.nodes.sensor_messages import SensorMessages
 from carl_nav.sim.plant import Plant, Sensed
+from carl_nav.sim.release import check_release
 from carl_nav.sim.settings import PlantSettings
 from carl_nav.sim.truth import TruthMessage
 from flow_fields.field import FlowField
 from neuromast_core.arrays import Flags, Floats
+from tank_trials.graph.assignment import Supplied
 from tank_trials.graph.cadence import Cadence
-from tank_trials.safety.interlock import Interlock
 from tank_trials.graph.node import TrialNode
+from tank_trials.graph.scenario import Scenario
 from tank_trials.graph.stamps import nanoseconds
+from tank_trials.graph.water import Water
+from tank_trials.safety.interlock import Interlock
 
 SAMPLE_NS = nanoseconds(SAMPLE_PERIOD)
 
 
+class InWater(Supplied):
+    water: Water = Water()
+
+    @classmethod
+    def of(cls, scenario: Scenario, robot: str) -> Self:
+        return cls(water=scenario.water)
+
+
 class PlantNode(TrialNode[PlantSettings]):
+    required = ("release",)
+    supplied: InWater
+
     def setup(self) -> None:
-        water = self.scenario.water.field(self.scenario.seed)
-        if self.scenario.water.file:  # whose kernel must not be compiled during the trial
-            water.velocity(np.zeros((1, 1, 2)), np.zeros((1, 1)))
+        water = self.supplied.water.field(self.assignment.seed)
+        water.velocity(np.zeros((1, 1, 2)), 0.0)  # so that any kernel is loaded before it begins
         self._robots = [_Robot(self, name, water) for name in self.plan.robots]
         self.follow_time(self._tick, SAMPLE_PERIOD)
 
@@ -51,19 +65,21 @@ class _Robot:
     def __init__(self, node: PlantNode, name: str, water: FlowField) -> None:
         self._node, self._name, self._water = node, name, water
         self._settings = node.settings_of(name)
+        check_release(name, self._settings, node.supplied.water.tank)
         self.interlock = Interlock(node, name, "drive", self._settings.watchdog)
         self._outputs = {
-            topic: node.output(f"/{name}/{topic}")
+            topic: node.output(topic, name)
             for topic in ("pressures", "imu", "wall_contact", "ground_truth")
         }
-        self._messages, self._truth = SensorMessages(name), TruthMessage(name)
+        frame = node.frame(robot=name)
+        self._messages, self._truth = SensorMessages(frame), TruthMessage(frame)
 
     def reset(self) -> None:
         self.interlock.disarm()
         self._plant = Plant(
             self._settings,
             self._water,
-            self._node.scenario.water.tank,
+            self._node.supplied.water.tank,
             np.array([self._settings.release]),
             self._node.random(self._name),
             step=STATUS_PERIOD,

@@ -10,9 +10,9 @@ from tank_trials.graph.stamps import stamped
 
 
 class TruthMessage:
-    def __init__(self, robot: str) -> None:
+    def __init__(self, frame: str) -> None:
         self._message = Odometry()
-        self._message.header.frame_id, self._message.child_frame_id = "tank", f"{robot}/base_link"
+        self._message.header.frame_id, self._message.child_frame_id = "tank", frame
 
     def at(
         self,

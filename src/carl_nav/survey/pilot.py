@@ -54,7 +54,7 @@ class Survey:
         if settings.spacing is None:
             raise InputError("a survey needs navigator.spacing, in m between opposite pairs")
         own, batch = settings.survey, len(release)
-        self._settings, self._tank = settings, np.array(tank)
+        self.settings, self._tank = settings, np.array(tank)
         self.reckoner = Reckoner(release, tank, own.radius)
         self.coverage = Coverage(own, tank, batch)
         self._homing = Homing(
@@ -110,19 +110,19 @@ class Survey:
         if struck.any():
             self.reckoner.strike(struck, senses.normal_bearing)
             first = struck & ~self._touched
-            self._pause[first] = round(self._settings.wall_pause / self._settings.period)
+            self._pause[first] = round(self.settings.wall_pause / self.settings.period)
             self._errand[struck] = 0
         self._touched = senses.touching.copy()
 
     def _home(self, senses: Senses) -> None:
         homing, reckoner = self._homing, self.reckoner
         midway = reckoner.position - reckoner.travel / 2
-        heading = reckoner.heading - senses.gyro * self._settings.period / 2
+        heading = reckoner.heading - senses.gyro * self.settings.period / 2
         homing.sense(senses.dynamic_pressure, midway, heading)
         if (arrived := homing.arrived(reckoner.position)).any():
             time = np.full(len(arrived), senses.time)
             self._finds.add(arrived, homing.centre, reckoner.variance + CENTRE_ERROR**2, time)
-        since = senses.time - self._settings.survey.revisit
+        since = senses.time - self.settings.survey.revisit
         for finds in (self._finds, *(news.finds for news in self._fleet.heard.values())):
             homing.pass_by(finds.near(homing.centre, KNOWN_PLUME, since))
         homing.pass_by(arrived)
@@ -130,7 +130,7 @@ class Survey:
     def _errand_to_a_wall(self) -> Floats:
         position, doubt = self.reckoner.position, np.sqrt(self.reckoner.variance)
         near = np.minimum(position, self._tank - position) < WALL_IN_REACH
-        lost = near & (doubt > self._settings.survey.fix_above)
+        lost = near & (doubt > self.settings.survey.fix_above)
         lost[:, 1] &= ~lost[:, 0]
         begins = lost.any(axis=1) & ~self._errand.any(axis=1)
         self._errand[begins] = (np.sign(position - self._tank / 2) * lost)[begins]
@@ -139,14 +139,14 @@ class Survey:
     def _off_the_wall(self, direction: Floats, senses: Senses) -> Floats:
         """rad from its nose; at a wall, never closer to it than the other policies leave by."""
         bearing = wrapped(np.arctan2(direction[:, 1], direction[:, 0]) - self.reckoner.heading)
-        spread = self._settings.turn_spread
+        spread = self.settings.turn_spread
         leaving = senses.normal_bearing + wrapped(bearing - senses.normal_bearing).clip(
             -spread, spread
         )
         return np.where(senses.touching, wrapped(leaving), bearing)
 
     def _steer(self, bearing: Floats) -> Floats:
-        settings = self._settings
+        settings = self.settings
         free = (self._pause == 0) & ~self._fleet.waiting
         self._pause -= self._pause > 0
         largest = settings.turn_rate * settings.period

@@ -6,7 +6,8 @@ import numpy as np
 
 from flow_observer.compensation import Compensator, Odometry, Probed
 from flow_observer.nodes.messages import pair, sides, vector
-from flow_observer.settings import CompensationSettings, scale_of
+from flow_observer.nodes.supplied import Scaled
+from flow_observer.settings import CompensationSettings
 from flow_observer.swimmer import JITTER, direction
 from neuromast.msg import AmbientFlow
 from tank_trials.graph.health import Health
@@ -18,8 +19,11 @@ UNKNOWN = np.full(1, complex(np.nan, np.nan))
 
 
 class CompensationNode(TrialNode[CompensationSettings]):
+    required = ("diameter", "stream")
+    supplied: Scaled
+
     def setup(self) -> None:
-        self._scale = scale_of(self.scenario.robots[self.plan.robots[0]].nodes)
+        self._scale = self.supplied
         self._period = nanoseconds(self._scale.period)
         self._delay = delay = self.settings.odometry_delay * self._period
         self._ambient, self._health = self.output("ambient"), Health(self)

@@ -7,7 +7,7 @@ from geometry_msgs.msg import TwistStamped
 
 from flow_observer.controller import controller_for
 from flow_observer.nodes.messages import observation_of, sides
-from flow_observer.settings import observer_of, scale_of
+from flow_observer.nodes.supplied import Observed
 from flow_observer.swimmer import SPEED
 from neuromast_core.parameters import Parameters
 from tank_trials.graph.node import TrialNode
@@ -17,10 +17,11 @@ from tank_trials.graph.stamps import stamp_of
 class ControllerNode(TrialNode[Parameters]):
     """Stops the swimmer when its mission is over, or any input is unknown."""
 
+    required = ("diameter", "stream")
+    supplied: Observed
+
     def setup(self) -> None:
-        nodes = self.scenario.robots[self.plan.robots[0]].nodes
-        self._scale, observer = scale_of(nodes), observer_of(nodes)
-        self._controller = controller_for(observer.sensing, observer.models)
+        self._controller = controller_for(self.supplied.sensing, self.supplied.models)
         self._commands = self.output("cmd_vel")
         self.join({"ambient": self._on_ambient, "lateral": self._on_lateral})
 
@@ -31,7 +32,7 @@ class ControllerNode(TrialNode[Parameters]):
         self._ambient = ambient
 
     def _on_lateral(self, estimate: Any) -> None:
-        command, scale = TwistStamped(header=estimate.header), self._scale
+        command, scale = TwistStamped(header=estimate.header), self.supplied
         if self._ambient is not None and stamp_of(self._ambient) == stamp_of(estimate):
             observation, lateral = observation_of(self._ambient, scale), sides(estimate, scale)
             if self._ambient.time_left > 0 and np.isfinite([*observation, *lateral.T]).all():

@@ -6,8 +6,9 @@ import numpy as np
 
 from flow_observer.history import Status
 from flow_observer.nodes.messages import observation_of, pair, sides
+from flow_observer.nodes.supplied import Scaled
 from flow_observer.sensing import load_sensing
-from flow_observer.settings import ObserverSettings, scale_of
+from flow_observer.settings import ObserverSettings
 from neuromast.msg import AmbientFlow, LateralFlow
 from tank_trials.graph.health import Health
 from tank_trials.graph.node import TrialNode
@@ -22,8 +23,11 @@ FAULTS = {
 
 
 class ObserverNode(TrialNode[ObserverSettings]):
+    required = ("diameter", "stream")
+    supplied: Scaled
+
     def setup(self) -> None:
-        self._scale = scale = scale_of(self.scenario.robots[self.plan.robots[0]].nodes)
+        self._scale = scale = self.supplied
         self._sensing = load_sensing(self.settings.sensing, self.settings.models)
         self._lateral, self._health = self.output("lateral"), Health(self)
         # Numba compiles on the first call, which must not be in the trial.

@@ -19,9 +19,9 @@ from flow_observer.swimmer import PROBE_NOISE, PROBES, SPEED
 from neuromast.msg import ProbeFlow, WakeMission
 from neuromast_core.seeds import stream
 from tank_trials.graph.cadence import Cadence
-from tank_trials.safety.interlock import Interlock
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import nanoseconds, stamped
+from tank_trials.safety.interlock import Interlock
 
 TICK = 0.02  # s, on the wall clock
 
@@ -60,22 +60,23 @@ class _Swimmer:
         self._period, self._origin = nanoseconds(settings.period), complex(*settings.origin)
         self._delay = settings.odometry_delay * self._period
         self.interlock = Interlock(node, name, "drive", settings.watchdog)
+        frame = node.frame(robot=name)
         # Made once: building a message costs about as much as sending it.
         self._probe, self._mission = ProbeFlow(), WakeMission()
         self._odometry, self._truth = OdometryMessage(), OdometryMessage()
-        self._probe.header.frame_id, self._mission.header.frame_id = f"{name}/base_link", "tank"
+        self._probe.header.frame_id, self._mission.header.frame_id = frame, "tank"
         for message in (self._odometry, self._truth):
-            message.header.frame_id, message.child_frame_id = "tank", f"{name}/base_link"
+            message.header.frame_id, message.child_frame_id = "tank", frame
         self._odometry.twist.covariance[[0, 7]] = (settings.odometry_noise * settings.stream) ** 2
         self._outputs = {
-            topic: node.output(f"/{name}/{topic}")
+            topic: node.output(topic, name)
             for topic in ("odometry", "mission", "probe", "ground_truth")
         }
 
     def reset(self) -> None:
         self.interlock.disarm()
         # Streams of their own give every interface the same missions, however long each takes.
-        self._missions = stream(self._node.scenario.seed, f"{self._name}/missions")
+        self._missions = stream(self._node.assignment.seed, f"{self._name}/missions")
         self._noise = self._node.random(self._name)
         self._samples: Cadence | None = None
         self._mission.number = 0

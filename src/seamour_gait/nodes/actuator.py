@@ -3,22 +3,23 @@
 from typing import Any
 
 from neuromast.msg import ServoState
-from neuromast_core.parameters import settings_in
 from seamour_gait.settings import ServoSettings, limits_of
 from seamour_gait.slew import Slew
-from tank_trials.safety.interlock import Interlock
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import nanoseconds, stamp_of, stamped
+from tank_trials.safety.interlock import Interlock
 
 OLDEST_COMMAND = nanoseconds(1.0)  # when a link comes back, it delivers what it had queued
 
 
 class Actuator(Interlock):
-    def __init__(self, node: TrialNode[Any], robot: str) -> None:
-        nodes = node.scenario.robots[robot].nodes
-        self._settings, self.limits = settings_in(nodes, "servos", ServoSettings), limits_of(nodes)
-        super().__init__(node, robot, "drive", self._settings.watchdog)
-        self._states, self._state = node.output(f"/{robot}/servos/state"), ServoState()
+    def __init__(
+        self, node: TrialNode[Any], robot: str, settings: ServoSettings, description: str
+    ) -> None:
+        """`description` names the robot's file."""
+        self._settings, self.limits = settings, limits_of(description, settings.calibration)
+        super().__init__(node, robot, "drive", settings.watchdog)
+        self._states, self._state = node.output("servos/state", robot), ServoState()
         self.reset()
 
     def reset(self) -> None:

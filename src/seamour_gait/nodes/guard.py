@@ -1,16 +1,23 @@
 """The guard of a robot that is commanded by joint angles."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from neuromast.msg import GuardedJoints
 from seamour_gait.joints import JOINTS
-from seamour_gait.settings import limits_of
+from seamour_gait.settings import Joints
+from tank_trials.graph.scenario import Scenario
 from tank_trials.safety.guard import GuardSettings
-from tank_trials.safety.guard_node import GuardNode
+from tank_trials.safety.guard_node import GuardNode, Sources
 
 _INDEX = {name: index for index, name in enumerate(JOINTS)}
+
+
+class JointsAndSources(Joints, Sources):
+    @classmethod
+    def of(cls, scenario: Scenario, robot: str) -> Self:
+        return cls(**dict(Joints.of(scenario, robot)), **dict(Sources.of(scenario, robot)))
 
 
 class JointGuard(GuardNode[GuardSettings]):
@@ -21,9 +28,10 @@ class JointGuard(GuardNode[GuardSettings]):
 
     command_topic = "joint_command"
     output_topic = "drive"
+    supplied: JointsAndSources
 
     def setup(self) -> None:
-        self._limits = limits_of(self.scenario.robots[self.plan.robots[0]].nodes)
+        self._limits = self.supplied.limits
         super().setup()
 
     def limited(self, command: Any) -> Any | None:

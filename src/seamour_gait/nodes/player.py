@@ -14,7 +14,7 @@ from neuromast_core.errors import InputError
 from neuromast_core.yaml_files import parse_yaml
 from seamour_gait.joints import FRAME_PERIOD, JOINTS
 from seamour_gait.player import Player
-from seamour_gait.settings import PlayerSettings, limits_of
+from seamour_gait.settings import Joints, PlayerSettings
 from seamour_gait.slew import Mode
 from seamour_gait.strokes import Stroke
 from tank_trials.graph.node import TrialNode
@@ -29,14 +29,17 @@ class PlayerNode(TrialNode[PlayerSettings]):
     It stops when the robot is disarmed or the driver has turned off, and stays stopped.
     """
 
+    tunable = ("cycles", "start_when_armed")
+    supplied: Joints
+
     def setup(self) -> None:
-        self._limits = limits_of(self.scenario.robots[self.plan.robots[0]].nodes)
+        self._limits = self.supplied.limits
         self._stroke = Stroke.load_within(self.settings.stroke, self._limits)
         self._commands, self._events = self.output("joint_command"), self.output("gait/state")
         self._command = JointTrajectory(joint_names=JOINTS, points=[JointTrajectoryPoint()])
         set_time(self._command.points[0].time_from_start, FRAME)
         self.join({"servos/state": self._on_frame})
-        if self.scenario.replay:
+        if self.backend == "replay":
             self.listen("gait/request", lambda request: self._requests.append(request))
         else:
             self._accepted = self.output("gait/request")

@@ -6,11 +6,12 @@ from contextlib import suppress
 import numpy as np
 
 from neuromast.msg import ServoPulses
+from neuromast_core.extras import require
 from seamour_gait.devices.board import ServoBoard, raspberry_pi_bus
 from seamour_gait.devices.modelled_pca9685 import ModelledPCA9685
 from seamour_gait.joints import FRAME_PERIOD
 from seamour_gait.nodes.actuator import Actuator
-from seamour_gait.settings import ServoSettings, calibration_of
+from seamour_gait.settings import Described, ServoSettings
 from seamour_gait.slew import Mode
 from tank_trials.graph.health import Health
 from tank_trials.graph.node import TrialNode
@@ -20,19 +21,21 @@ from tank_trials.graph.stamps import SECOND, stamped
 class ServosNode(TrialNode[ServoSettings]):
     """The PCA9685 keeps pulsing when its host stops, so every way out turns it off."""
 
+    supplied: Described
+
     def setup(self) -> None:
-        name = self.plan.robots[0]
-        robot = self.scenario.robots[name]
-        self._calibration = calibration = calibration_of(robot.nodes)
+        self._calibration = calibration = self.settings.calibrated(self.backend)
         self.chip: ModelledPCA9685 | None = None
-        if robot.backend == "sil":
+        if self.backend == "sil":
+            require("pi")
             oscillator = self.settings.modelled.oscillator_hz or calibration.oscillator_hz
             self.chip = ModelledPCA9685(calibration.address, oscillator)
             self._pulses = self.output("servos/pulses")
             self._shown: list[float] = []
         bus = self.chip or raspberry_pi_bus()
         self._board = ServoBoard(bus, calibration.address, calibration.oscillator_hz)
-        self._actuator, self._health = Actuator(self, name), Health(self)
+        self._actuator = Actuator(self, self.robot, self.settings, self.supplied.robot)
+        self._health = Health(self)
         self._began: int | None = None
         self._updated = time.monotonic()
         self._fault, self._was_armed = "", False

@@ -2,21 +2,24 @@
 
 import math
 from array import array
-from typing import Any
+from typing import Any, Self, cast
 
 import numpy as np
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import JointState
 
 from neuromast_core.arrays import Floats
+from neuromast_core.parameters import settings_in
 from seamour_gait.joints import FRAME_PERIOD, JOINTS, SKELETON
 from seamour_gait.nodes.actuator import Actuator
 from seamour_gait.robot import Robot
-from seamour_gait.settings import PlantSettings, calibration_of
+from seamour_gait.settings import PlantSettings, ServoSettings
 from seamour_gait.sim.layout import RATES
 from seamour_gait.sim.plant import Plant
+from tank_trials.graph.assignment import InTank
 from tank_trials.graph.cadence import Cadence
 from tank_trials.graph.node import TrialNode
+from tank_trials.graph.scenario import Scenario
 from tank_trials.graph.stamps import nanoseconds, stamped
 
 FRAME = nanoseconds(FRAME_PERIOD)
@@ -24,11 +27,23 @@ FRAMES_A_POSE = 2
 UNPOWERED = np.full(len(JOINTS), np.nan)
 
 
+class Pool(InTank):
+    servos: ServoSettings = ServoSettings()
+
+    @classmethod
+    def of(cls, scenario: Scenario, robot: str) -> Self:
+        servos = settings_in(scenario.robots[robot].nodes, "servos", ServoSettings)
+        return cls(tank=scenario.water.tank, servos=servos)
+
+
 class PlantNode(TrialNode[PlantSettings]):
+    required = ("release",)
+    supplied: Pool
+
     def setup(self) -> None:
         backends = {"sim": _Commanded, "sil": _Pulsed}
         self._robots = [
-            backends[self.scenario.robots[name].backend](self, name) for name in self.plan.robots
+            backends[self.assignment.backends[name]](self, name) for name in self.plan.robots
         ]
         self.follow_time(self._tick, FRAME_PERIOD)
 
@@ -40,7 +55,7 @@ class PlantNode(TrialNode[PlantSettings]):
     def _tick(self, now: int) -> None:
         if self._frames is None:
             # Half a frame early on the wall clock, so that a timer's jitter never skips one.
-            self._frames = Cadence(FRAME, now if self.scenario.simulated else now - FRAME // 2)
+            self._frames = Cadence(FRAME, now if self.assignment.simulated else now - FRAME // 2)
         for stamp in self._frames.due(now):
             for robot in self._robots:
                 robot.advance(stamp)
@@ -48,11 +63,12 @@ class PlantNode(TrialNode[PlantSettings]):
 
 class _Swimmer:
     def __init__(self, node: PlantNode, name: str) -> None:
-        self._settings, self._tank = node.settings_of(name), node.scenario.water.tank
+        self._settings, self._tank = node.settings_of(name), node.supplied.tank
+        self._servos = cast("Pool", node.assignment.supplied[name]).servos
         self._robot = Robot.load(self._settings.robot)
-        self._poses = node.output(f"/{name}/ground_truth")
-        self._joint_states = node.output(f"/{name}/joint_states")
-        self._truth = Odometry(child_frame_id=f"{name}/base_link")
+        self._poses = node.output("ground_truth", name)
+        self._joint_states = node.output("joint_states", name)
+        self._truth = Odometry(child_frame_id=node.frame(robot=name))
         self._truth.header.frame_id = "tank"
         self._joints = JointState(name=[joint.name for joint in SKELETON])
 
@@ -89,7 +105,7 @@ class _Commanded(_Swimmer):
 
     def __init__(self, node: PlantNode, name: str) -> None:
         super().__init__(node, name)
-        self._actuator = Actuator(node, name)
+        self._actuator = Actuator(node, name, self._servos, self._settings.robot)
 
     def reset(self) -> None:
         super().reset()
@@ -106,9 +122,9 @@ class _Pulsed(_Swimmer):
 
     def __init__(self, node: PlantNode, name: str) -> None:
         super().__init__(node, name)
-        self._calibration = calibration_of(node.scenario.robots[name].nodes)
+        self._calibration = self._servos.calibrated("sil")
         self._targets: Floats = UNPOWERED
-        node.listen(f"/{name}/servos/pulses", self._on_pulses)
+        node.listen("servos/pulses", self._on_pulses, name)
 
     def targets(self, stamp: int) -> Floats:
         return self._targets

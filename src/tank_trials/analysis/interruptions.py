@@ -11,11 +11,11 @@ from tank_trials.analysis.control import Control, Lapse
 from tank_trials.analysis.findings import Recording
 from tank_trials.analysis.series import Overheard
 from tank_trials.checks.watch import LONGEST_SILENCE, SILENT_PERIODS
-from tank_trials.safety.guard import BY_HAND, ENDED, GUARD_STATE, ROUTINE_DISARMING, GuardSettings
 from tank_trials.graph.plan import MANUAL
 from tank_trials.graph.scenario import Scenario
 from tank_trials.graph.stamps import SECOND, stamp_of
 from tank_trials.graph.system import Topic
+from tank_trials.safety.guard import BY_HAND, ENDED, GUARD_STATE, ROUTINE_DISARMING, GuardSettings
 
 MOST_BEHIND = 2.0  # s that a trial may lag the wall clock
 

@@ -12,20 +12,20 @@ from neuromast.srv import DescribeHost
 from neuromast_core.errors import InputError
 from neuromast_core.files import digest_of
 from tank_trials.checks.watch import Check, RemoteClock
-from tank_trials.safety.guard import STOP_SERVICE
 from tank_trials.graph.key import key_file
-from tank_trials.graph.node import TrialNode
 from tank_trials.graph.plan import CONDUCTOR, NodePlan, plan_nodes
 from tank_trials.graph.scenario import Scenario
 from tank_trials.graph.stamps import nanoseconds
+from tank_trials.runner.trial_part import TrialPart
+from tank_trials.safety.guard import STOP_SERVICE
 from tank_trials.safety.stopping import StopRelay
 
 ABANDONED = 10.0  # s without a question, after which the first host is taken to be gone
 POLL_PERIOD = 0.1  # s
 
 
-class Beacon(TrialNode[Any]):
-    """Answers for a host other than the first, and ends its share with the trial."""
+class Beacon(TrialPart):
+    """Answers for a host other than the first, and ends its nodes with the trial."""
 
     def setup(self) -> None:
         self._digest = settings_digest(self.scenario, self.plan.host)
@@ -46,7 +46,7 @@ class Beacon(TrialNode[Any]):
     def _follow_the_trial(self) -> None:
         if self.finished:
             return
-        if CONDUCTOR not in self.attendance.missing(RollCall.GONE):
+        if CONDUCTOR not in self.roll.missing(RollCall.GONE):
             self.trial.run.update(outcome="completed")
             self.finished = True
         elif self._asked and time.monotonic() - self._asked > ABANDONED:
@@ -57,7 +57,7 @@ class Beacon(TrialNode[Any]):
 class RemoteHost:
     """The first host's view of a `Beacon`."""
 
-    def __init__(self, node: TrialNode[Any], beacon: NodePlan) -> None:
+    def __init__(self, node: TrialPart, beacon: NodePlan) -> None:
         self._node, self._beacon = node, beacon
         self._client = node.create_client(DescribeHost, f"{beacon.full_name}/describe")
         self._clock = RemoteClock(beacon.host)
@@ -67,7 +67,7 @@ class RemoteHost:
 
     @property
     def left(self) -> bool:
-        return self._beacon.full_name not in self._node.attendance.missing(RollCall.GONE)
+        return self._beacon.full_name not in self._node.roll.missing(RollCall.GONE)
 
     def agreed(self) -> bool:
         """Whether it has answered yet. Raises InputError if it was started with other settings."""

@@ -14,16 +14,16 @@ from neuromast.msg import RollCall
 from tank_trials.checks.hosts import RemoteHost
 from tank_trials.checks.watch import REMEMBERED, Check, Stream, Verdict, check_disk, implausible_imu
 from tank_trials.graph.health import Health
-from tank_trials.graph.node import TrialNode
 from tank_trials.graph.plan import BEACON, CONDUCTOR, DIAGNOSTICS, plan_nodes
 from tank_trials.graph.stamps import SECOND, nanoseconds
+from tank_trials.runner.trial_part import TrialPart
 
 REVIEW_PERIOD = 0.5  # s of real time
 IMU = "sensor_msgs/msg/Imu"
 
 
 class Watcher:
-    def __init__(self, node: TrialNode[Any]) -> None:
+    def __init__(self, node: TrialPart) -> None:
         self._node, self._scenario = node, node.scenario
         self._verdict = Verdict(nanoseconds(self._scenario.checks.patience))
         self._streams = {
@@ -82,11 +82,11 @@ class Watcher:
                 self._diagnoses[status.name] = check
 
     def _review(self) -> None:
-        attendance = self._node.attendance
+        roll = self._node.roll
         for host in self._hosts:
             host.ask()
-        over = CONDUCTOR not in attendance.missing(RollCall.GONE)
-        if attendance.missing(RollCall.READY) or over or self._ending:
+        over = CONDUCTOR not in roll.missing(RollCall.GONE)
+        if roll.missing(RollCall.READY) or over or self._ending:
             return
         now = self._clock if self._scenario.simulated else self._node.now()
         self._began = now if self._began is None else self._began
@@ -100,7 +100,7 @@ class Watcher:
             self._node.finished = True
 
     def _run_checks(self, now: int, began: int) -> Iterator[Check]:
-        entries = self._node.attendance.entries.values()
+        entries = self._node.roll.entries.values()
         published = {topic for entry in entries for topic in entry.publications}
         for topic, stream in self._streams.items():
             if (stream.count or topic in published) and (check := stream.review(now, began)):

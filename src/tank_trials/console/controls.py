@@ -17,12 +17,12 @@ from tank_trials.console.drawing import Action, Menu
 from tank_trials.console.page import Page, inked, paragraph
 from tank_trials.console.remote import Remote
 from tank_trials.console.scene import Scene
-from tank_trials.safety.guard import STOP_SERVICE
-from tank_trials.graph.plan import MANUAL, plan_topics
+from tank_trials.graph.plan import MANUAL, external_topics, plan_topics
 from tank_trials.graph.stamps import stamped
-from tank_trials.safety.stopping import RepeatedCall, StopRelay
 from tank_trials.graph.wiring import QOS
 from tank_trials.runs import Run
+from tank_trials.safety.guard import STOP_SERVICE
+from tank_trials.safety.stopping import RepeatedCall, StopRelay
 
 CONFIRMATION = 0.5  # s in which a guard should have answered a stop
 HOLD = 0.3  # s that a held button acts after the page last said so
@@ -66,7 +66,7 @@ class Controls:
                     self._add_tare(name)
                 if menu := scene.drawings[name].menu():
                     self._add_menu(name, menu)
-                if f"/{name}/{MANUAL.name}" in topics:
+                if f"/{name}/{MANUAL.name}" in topics.keys() - external_topics(run.scenario):
                     self._add_driving(name)
 
     @property

@@ -21,11 +21,11 @@ from tank_trials.console.history import History
 from tank_trials.console.markers import MarkerOutput
 from tank_trials.console.remote import Remote, remote
 from tank_trials.console.scene import WINDOW, Scene
-from tank_trials.runner.claims import is_claimed
 from tank_trials.graph.plan import CLOCK, CONSOLE, DIAGNOSTICS, ROLL_CALL, plan_topics
 from tank_trials.graph.signals import stop_requests
 from tank_trials.graph.stamps import SECOND, nanoseconds
 from tank_trials.graph.wiring import QOS, message_class
+from tank_trials.runner.claims import is_claimed
 from tank_trials.runs import Run
 
 if TYPE_CHECKING:

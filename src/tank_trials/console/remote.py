@@ -13,11 +13,11 @@ from std_srvs.srv import Trigger
 
 from neuromast.srv import Order
 from neuromast_core.errors import InputError
-from tank_trials.runner.claims import domain_name, is_claimed
-from tank_trials.safety.guard import ORDER_SERVICE, STOP_SERVICE
 from tank_trials.graph.key import Key
 from tank_trials.graph.middleware import executor_class
+from tank_trials.runner.claims import domain_name, is_claimed
 from tank_trials.runner.network import Reach, ros_context
+from tank_trials.safety.guard import ORDER_SERVICE, STOP_SERVICE
 from tank_trials.safety.stopping import RepeatedCall
 
 PATIENCE = 5.0  # s for a node to be found and to answer

@@ -15,10 +15,10 @@ from tank_trials.bags.decoding import leading_stamp
 from tank_trials.console.drawing import Drawing, Plot
 from tank_trials.console.history import History
 from tank_trials.console.shapes import PALETTE, Lines, Shape
-from tank_trials.safety.guard import BY_HAND, GUARD_STATE
 from tank_trials.graph.plan import DIAGNOSTICS, plan_topics
 from tank_trials.graph.scenario import Scenario
 from tank_trials.graph.stamps import SECOND
+from tank_trials.safety.guard import BY_HAND, GUARD_STATE
 
 WINDOW = 20 * SECOND  # of plots and trails
 WATER_PERIOD = SECOND // 2

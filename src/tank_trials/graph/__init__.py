@@ -1,1 +1,1 @@
-"""From a scenario file to running ROS nodes."""
+"""What a graph of nodes is: scenarios, systems, plans, and the node that all are built on."""

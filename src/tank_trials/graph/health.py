@@ -24,13 +24,22 @@ class Health:
         """
         if self._sent == (stamp // SECOND, fault) and not news:
             return
+        if self._node.assignment.mode == "alone":  # a trial has its console and its verdict
+            self._log(fault, news)
         self._sent = (stamp // SECOND, fault)
         level = DiagnosticStatus.WARN if warning else DiagnosticStatus.ERROR
         status = DiagnosticStatus(
             level=level if fault else DiagnosticStatus.OK,
-            name=self._node.plan.full_name,
+            name=self._node.get_fully_qualified_name(),
             message=fault or "ok",
-            hardware_id=next(iter(self._node.plan.robots), ""),
+            hardware_id=self._node.robot,
             values=[KeyValue(key="news", value=news)] if news else [],
         )
         self._output.publish(stamped(DiagnosticArray(status=[status]), stamp))
+
+    def _log(self, fault: str, news: str) -> None:
+        logger, before = self._node.get_logger(), self._sent[1] if self._sent else ""
+        if fault and fault != before:
+            logger.warning(fault)
+        if news or (before and not fault):
+            logger.info(news or "all is well again")

@@ -1,7 +1,7 @@
 """Several topics merged into one order that does not depend on when messages arrive."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -29,13 +29,25 @@ class Joiner:
     When time jumps back, what came before is handed over first, and then `restart` is called.
     """
 
-    def __init__(self, handlers: Sequence[Handler], restart: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        handlers: Sequence[Handler],
+        restart: Callable[[], None],
+        reach: Callable[[int], None] = lambda stamp: None,
+        lazy: Collection[int] = (),
+    ) -> None:
+        """`reach` is told each stamp first. The `lazy` inputs are waited for once heard."""
         self._inputs = [_Input(handler) for handler in handlers]
-        self._restart = restart
+        self._awaited = [each for index, each in enumerate(self._inputs) if index not in lazy]
+        self._unheard = set(lazy)
+        self._restart, self._reach = restart, reach
         self._lap = 0
 
     def add(self, index: int, stamp: int, message: Any) -> None:
         source = self._inputs[index]
+        if index in self._unheard:
+            self._unheard.remove(index)
+            self._awaited.append(source)
         if stamp < source.stamp:
             source.lap += 1
         elif source.stamp >= 0:
@@ -57,11 +69,12 @@ class Joiner:
                     source, earliest = candidate, head[:2]
         if source is None or earliest is None:
             return False
-        if not overdue and min([(each.lap, each.stamp) for each in self._inputs]) < earliest:
+        if not overdue and min([(each.lap, each.stamp) for each in self._awaited]) < earliest:
             return False
-        lap, _, _, message = source.waiting.popleft()
+        lap, stamp, _, message = source.waiting.popleft()
         if lap > self._lap:
             self._begin_lap(lap)
+        self._reach(stamp)
         source.handler(message)
         return True
 

@@ -1,89 +1,78 @@
-"""The base of every node in a trial."""
+"""The base of every node, whether it runs in a trial or alone."""
 
-import json
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import cached_property, partial
+from collections.abc import Callable, Collection, Mapping
+from functools import partial
+from inspect import get_annotations
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
 import numpy as np
-from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
-from neuromast.msg import RollCall
 from neuromast_core.errors import unknown
 from neuromast_core.parameters import Parameters
 from neuromast_core.seeds import stream
+from tank_trials.graph.assignment import Assignment, Supplied
 from tank_trials.graph.cadence import Cadence
 from tank_trials.graph.joiner import Handler, Joiner
-from tank_trials.graph.key import Key
-from tank_trials.graph.deliveries import Deliveries
-from tank_trials.graph.plan import CLOCK, NodePlan, plan_nodes, plan_topics
-from tank_trials.runner.roll_call import Attendance, Roll
-from tank_trials.graph.scenario import Scenario
+from tank_trials.graph.plan import CLOCK, name_in
 from tank_trials.graph.stamps import from_time, stamp_of
 from tank_trials.graph.system import Topic
-from tank_trials.graph.wiring import QOS, Output, message_class
-from tank_trials.runs import Run
+from tank_trials.graph.tuning import Tuning
+from tank_trials.graph.wiring import QOS, Output, message_class, qos_for_any
 
 Settings = TypeVar("Settings", bound=Parameters)
 
 
-@dataclass(frozen=True)
-class Trial:
-    """What the nodes in one process share."""
-
-    run: Run
-    scenario: Scenario
-    context: Any
-    deliveries: Deliveries
-    lock_step: bool
-
-    @cached_property
-    def topics(self) -> dict[str, Topic]:
-        return plan_topics(self.scenario)
-
-    @cached_property
-    def key(self) -> Key:
-        return Key.of(self.scenario.hosts)
-
-    @cached_property
-    def roll(self) -> Roll:
-        return Roll([node.full_name for node in plan_nodes(self.scenario)])
-
-
 class TrialNode(Node, Generic[Settings]):  # type: ignore[misc]
-    """An rclpy node that takes its topics, parameters and time from the trial.
+    """An rclpy node that needs its parameters and its topics, and nothing else.
 
     A subclass connects itself in `setup`, and keeps whatever depends on the past in `reset`.
     Topic names are those of the system's table, relative to the robot.
     """
 
     settings_model: ClassVar[type[Parameters] | None] = None
-    """Set this in a replacement node whose parameters differ from its role's."""
+    """Set this in a node of your own whose parameters differ from its role's."""
+    own_topics: ClassVar[tuple[Topic, ...]] = ()
+    """Those that a node of your own adds to its system's table."""
+    tunable: ClassVar[tuple[str, ...]] = ()
+    """The parameters that may be set while it runs."""
+    required: ClassVar[tuple[str, ...]] = ()
+    """The parameters that it does not start without, when no scenario gives them."""
+    supplied: Supplied
+    """A subclass annotates this with a model of its own."""
 
-    def __init__(self, trial: Trial, plan: NodePlan) -> None:
+    def __init__(self, assignment: Assignment) -> None:
+        plan, watched = assignment.plan, assignment.mode != "lock-step"
         super().__init__(
             plan.name,
             namespace=plan.namespace,
-            context=trial.context,
-            enable_rosout=False,
-            start_parameter_services=not trial.lock_step,  # where no tool could ask
+            context=assignment.context,
+            enable_rosout=watched,
+            start_parameter_services=watched,
         )
-        self.trial, self.plan, self.scenario = trial, plan, trial.scenario
-        self.topics, self.key = trial.topics, trial.key
+        self.assignment, self.plan, self.key = assignment, plan, assignment.key
+        self.topics, self.started = assignment.topics, assignment.started
+        self.robot = next(iter(plan.robots), "")
+        """Its namespace, less the first slash; of the first robot, if it serves several."""
+        self.backend = assignment.backends.get(self.robot, "")
+        self.settings = cast("Settings", assignment.settings.get(self.robot))
+        self.supplied = assignment.supplied.get(self.robot, Supplied())
         self.closed = False
         self.finished = False
         """Set this to end the trial."""
+        self.outputs: dict[str, Output] = {}
+        self.inputs: list[str] = []
         self._clock_stamp = 0
-        self._outputs: dict[str, Output] = {}
-        self._inputs: list[str] = []
-        self.attendance = Attendance(self, trial.roll, self._outputs, self._inputs)
-        self._declare_settings()
+        self._ticks: list[Callable[[], None]] = []
+        self._tuning = Tuning(self)
         self.setup()
         self.reset()
-        self.attendance.begin()
+
+    @classmethod
+    def supplied_model(cls) -> type[Supplied]:
+        annotated = (get_annotations(base).get("supplied") for base in cls.__mro__)
+        return cast("type[Supplied]", next(filter(None, annotated)))
 
     def setup(self) -> None:
         """Create outputs and listen to inputs."""
@@ -92,8 +81,15 @@ class TrialNode(Node, Generic[Settings]):  # type: ignore[misc]
         """Start afresh. Called after `setup`, and whenever time jumps back."""
 
     def prepared(self) -> bool:
-        """The trial does not begin until this is true."""
+        """A trial does not begin until this is true."""
         return True
+
+    def check_settings(self, settings: Settings) -> None:
+        """Raise InputError to refuse a change of its `tunable` parameters."""
+
+    def adopt(self, settings: Settings) -> None:
+        """A change takes effect. Extend this to pass it on to whatever was built from them."""
+        self.settings = settings
 
     def close(self) -> None:
         """Leave things safe. Called on every way out that runs any code."""
@@ -105,52 +101,69 @@ class TrialNode(Node, Generic[Settings]):  # type: ignore[misc]
     def release(self) -> None:
         """Give up files and devices, once it has stopped lingering."""
 
-    @property
-    def settings(self) -> Settings:
-        return self.settings_of(self.plan.robots[0])
-
     def settings_of(self, robot: str) -> Settings:
-        return cast("Settings", self.scenario.robots[robot].nodes[self.plan.role])
+        return cast("Settings", self.assignment.settings[robot])
 
     def random(self, robot: str | None = None) -> np.random.Generator:
-        """This role's own stream of the scenario's seed, from its start."""
-        return stream(self.scenario.seed, f"{robot or self.plan.robots[0]}/{self.plan.role}")
+        """This role's own stream of the seed, from its start."""
+        return stream(self.assignment.seed, f"{robot or self.robot}/{self.plan.role}")
 
     def now(self) -> int:
         """ns. Logic belongs on stamps; this is for noticing that they have stopped coming."""
-        return self._clock_stamp if self.scenario.simulated else self.get_clock().now().nanoseconds
+        given = self.assignment
+        from_topic = given.simulated and (self._ticks or given.mode != "alone")
+        return self._clock_stamp if from_topic else self.get_clock().now().nanoseconds
 
-    def output(self, topic: str) -> Output:
-        name = self.full_topic(topic)
-        if name not in self._outputs:
-            row = self.topics[name]
+    def full_topic(self, topic: str, robot: str | None = None) -> str:
+        """Before any remapping. It also serves for a service."""
+        return topic if topic.startswith("/") else name_in(robot or self.robot, topic)
+
+    def frame(self, link: str = "base_link", robot: str | None = None) -> str:
+        return self.full_topic(link, robot)[1:]
+
+    def output(self, topic: str, robot: str | None = None) -> Output:
+        name, row = self.full_topic(topic, robot), self._row(topic)
+        if name not in self.outputs:
             publisher = self.create_publisher(message_class(row), name, QOS[row.qos])
-            self._outputs[name] = Output(publisher, self.trial.deliveries)
-        return self._outputs[name]
+            self.outputs[name] = Output(publisher, self.assignment.deliveries)
+        return self.outputs[name]
 
-    def listen(self, topic: str, handler: Handler, *, raw: bool = False) -> None:
+    def listen(
+        self, topic: str, handler: Handler, robot: str | None = None, *, raw: bool = False
+    ) -> None:
         """Take messages as they arrive. A node with state uses `join` instead."""
-        name, deliveries = self.full_topic(topic), self.trial.deliveries
+        name, row = self.full_topic(topic, robot), self._row(topic)
+        deliveries = self.assignment.deliveries
 
         def deliver(message: Any) -> None:
             if not self.closed or self.lingering():
                 handler(message)
             deliveries.delivered()
 
-        row = self.topics[name]
-        self.create_subscription(message_class(row), name, deliver, QOS[row.qos], raw=raw)
+        qos = qos_for_any(row) if self.assignment.mode == "alone" else QOS[row.qos]
+        self.create_subscription(message_class(row), name, deliver, qos, raw=raw)
         deliveries.subscribers[name] += 1
-        self._inputs.append(name)
+        self.inputs.append(name)
 
-    def join(self, handlers: Mapping[str, Handler]) -> None:
-        """Take the messages of these topics by stamp, and at equal stamps in the order given."""
-        joiner = Joiner(list(handlers.values()), self.reset)
+    def join(
+        self, handlers: Mapping[str, Handler], optional: Collection[str] = ()
+    ) -> dict[str, Handler]:
+        """Take the messages of these topics by stamp, and at equal stamps in the order given.
+
+        Outside a trial, an `optional` topic is waited for only once it has been heard. The result
+        takes further messages as if they had come on each topic.
+        """
+        alone = self.assignment.mode == "alone"
+        lazy = [index for index, topic in enumerate(handlers) if alone and topic in optional]
+        joiner = Joiner(list(handlers.values()), self.reset, self._tuning.reach, lazy)
 
         def add(index: int, message: Any) -> None:
             joiner.add(index, stamp_of(message), message)
 
-        for index, topic in enumerate(handlers):
-            self.listen(topic, partial(add, index))
+        inlets: dict[str, Handler] = {t: partial(add, index) for index, t in enumerate(handlers)}
+        for topic, inlet in inlets.items():
+            self.listen(topic, inlet)
+        return inlets
 
     def follow_time(self, tick: Callable[[int], None], period: float) -> None:
         """Call `tick(now)` on each /clock message, or every `period` seconds of real time."""
@@ -164,23 +177,17 @@ class TrialNode(Node, Generic[Settings]):  # type: ignore[misc]
             latest = now
             tick(now)
 
-        def on_clock(message: Any) -> None:
-            self._clock_stamp = from_time(message.clock)
-            advance()
-
-        def on_timer() -> None:
+        if not self.assignment.simulated:
             # As with /clock, time begins when everyone is ready.
-            if latest or not self.attendance.missing(RollCall.READY):
-                advance()
-
-        if self.scenario.simulated:
-            self.listen(CLOCK.name, on_clock)
-        else:
-            self.every(period, on_timer)
+            self.every(period, lambda: advance() if latest or self.started() else None)
+            return
+        if not self._ticks:
+            self.listen(CLOCK.name, self._on_clock)
+        self._ticks.append(advance)
 
     def cadence(self, period: int, now: int, delay: int = 0) -> Cadence:
         """Steps of `period` ns from the start of the trial, which is `now` on the wall clock."""
-        return Cadence(period, (0 if self.scenario.simulated else now) + delay)
+        return Cadence(period, (0 if self.assignment.simulated else now) + delay)
 
     def every(self, period: float, action: Callable[[], None]) -> None:
         """Call `action` every `period` seconds of real time, until the node closes."""
@@ -189,34 +196,18 @@ class TrialNode(Node, Generic[Settings]):  # type: ignore[misc]
 
     def call(self, client: Any, request: Any) -> Any:
         """Call a service of the trial without waiting; lock-step waits for it instead."""
-        self.trial.deliveries.under_way += 1
+        deliveries = self.assignment.deliveries
+        deliveries.under_way += 1
         future = client.call_async(request)
-        future.add_done_callback(lambda _: self.trial.deliveries.delivered())
+        future.add_done_callback(lambda _: deliveries.delivered())
         return future
 
-    def full_topic(self, topic: str) -> str:
-        name = topic if topic.startswith("/") else f"/{self.plan.robots[0]}/{topic}"
-        if name not in self.topics:
+    def _on_clock(self, message: Any) -> None:
+        self._clock_stamp = from_time(message.clock)
+        for advance in self._ticks:
+            advance()
+
+    def _row(self, topic: str) -> Topic:
+        if (name := self.full_topic(topic)) not in self.topics:
             raise unknown("topic", name, self.topics)
-        return name
-
-    def sign_off(self) -> None:
-        try:
-            self.close()
-        finally:
-            self.closed = True
-            self.attendance.announce(RollCall.GONE)
-
-    def _declare_settings(self) -> None:
-        """Show the settings to `ros2 param`, read-only: the run's scenario is their record."""
-        for robot in self.plan.robots:
-            settings = self.settings_of(robot)
-            prefix = f"{robot}." if self.plan.namespace == "/" else ""
-            for name, value in settings.model_dump(mode="json").items():
-                meaning = type(settings).model_fields[name].description or ""
-                self.declare_parameter(
-                    prefix + name,
-                    value if isinstance(value, bool | int | float | str) else json.dumps(value),
-                    ParameterDescriptor(description=meaning, read_only=True),
-                    ignore_override=True,
-                )
+        return self.topics[name]

@@ -1,5 +1,6 @@
 """Changes to a scenario from the command line, made before it is checked."""
 
+from collections import ChainMap
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
@@ -8,6 +9,8 @@ from neuromast_core.errors import InputError, unknown
 from neuromast_core.settings import Document, assign, parse_setting
 from tank_trials.graph.scenario import MAX_ROBOTS, Robot, Scenario
 from tank_trials.graph.system import System, find_system
+
+OWN_NODES = ("replace", "extra")
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,7 @@ def _paths(key: list[str], systems: dict[str, System], document: Document) -> li
         return [["robots", head, *inside, *rest]]
     # A setting of `replace` itself must not need the nodes that it is about to change.
     keys = {
-        name: _keys_under(kind, {} if head == "replace" else document["robots"][name])
+        name: _keys_under(kind, {} if head in OWN_NODES else document["robots"][name])
         for name, kind in systems.items()
     }
     robots = [name for name in keys if head in keys[name]]
@@ -86,8 +89,8 @@ def _paths(key: list[str], systems: dict[str, System], document: Document) -> li
 
 def _keys_under(kind: System, robot: Document) -> dict[str, Collection[str]]:
     """By each role of a robot, and each key of its own."""
-    replace = robot.get("replace")
-    models = kind.parameters(replace if isinstance(replace, dict) else {})
+    own = (robot.get(key) for key in OWN_NODES)
+    models = kind.parameters(dict(ChainMap(*(each for each in own if isinstance(each, dict)))))
     return {
         **dict.fromkeys(Robot.model_fields, models),
         "scoring": kind.scoring.model_fields,

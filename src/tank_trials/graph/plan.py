@@ -4,7 +4,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from tank_trials.graph.scenario import Scenario
+from tank_trials.graph.scenario import MANUAL_ROLE, Scenario
 from tank_trials.graph.system import System, Topic
 
 CLOCK = Topic(
@@ -19,10 +19,18 @@ ROLL_CALL = Topic(
 MANUAL = Topic(
     "manual/cmd_vel",
     "geometry_msgs/msg/TwistStamped",
-    "console",
+    MANUAL_ROLE,
     None,
     "operator",
-    "Driving by hand, for each robot that has `cmd_vel`. It overrules the controller.",
+    "Driving by hand, from the console or a joystick. It overrules the controller.",
+)
+PARAMETER_CHANGES = Topic(
+    "parameter_changes",
+    "neuromast/msg/ParameterChange",
+    "any",
+    None,
+    "operator",
+    "Each parameter that was set during the trial.",
 )
 CONDUCTOR = "/conductor"
 RECORDER = "/recorder"
@@ -72,18 +80,35 @@ def plan_nodes(scenario: Scenario) -> list[NodePlan]:
         for host in others
         if any(node.host == host for node in nodes)
     ]
-    return [*nodes, NodePlan("recorder", "/", "tank_trials.recording.recorder:Recorder", "recorder")]
+    return [
+        *nodes,
+        NodePlan("recorder", "/", "tank_trials.recording.recorder:Recorder", "recorder"),
+    ]
 
 
 def plan_topics(scenario: Scenario) -> dict[str, Topic]:
     """By full name."""
     return {topic.name: topic for topic in (CLOCK, DIAGNOSTICS, ROLL_CALL)} | {
-        f"/{name}/{topic.name}": topic
+        name_in(name, topic.name): topic
         for name, robot in scenario.robots.items()
-        for topic in robot_topics(robot.kind)
+        for topic in (*robot_topics(robot.kind), *robot.own_topics)
     }
 
 
+def external_topics(scenario: Scenario) -> dict[str, Topic]:
+    """Those that are left to nodes that the trial does not start, by full name."""
+    return {
+        name_in(name, topic.name): topic
+        for name, robot in scenario.robots.items()
+        for topic in robot_topics(robot.kind)
+        if topic.publisher in robot.external
+    }
+
+
+def name_in(robot: str, name: str) -> str:
+    """The full name of a topic or a service. A node that runs alone may have no namespace."""
+    return f"/{robot}/{name}" if robot else f"/{name}"
+
+
 def robot_topics(system: System) -> tuple[Topic, ...]:
-    driven = any(row.name == "cmd_vel" and row.type == MANUAL.type for row in system.topics)
-    return (*system.topics, MANUAL) if driven else system.topics
+    return (*system.topics, *[MANUAL] * system.driven_by_twist, PARAMETER_CHANGES)

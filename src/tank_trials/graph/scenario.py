@@ -18,12 +18,13 @@ from neuromast_core.errors import InputError, unknown
 from neuromast_core.parameters import Parameters, imported
 from tank_trials.graph.calibration import Calibration
 from tank_trials.graph.checks import Checks
-from tank_trials.safety.guard import GUARD_STATE
 from tank_trials.graph.middleware import choose_fast_dds
-from tank_trials.graph.system import Role, System, find_system
+from tank_trials.graph.system import EXTERNAL, Role, System, Topic, find_system
 from tank_trials.graph.water import Water
 
 SCENARIO_VERSION = 1
+GUARD, MANUAL_ROLE = "guard", "manual"
+NODE_BASE = "tank_trials.graph.node:TrialNode"
 MAX_ROBOTS = 32
 MAX_HOSTS = 8
 MAX_DURATION = 7 * 86_400.0
@@ -36,6 +37,18 @@ def check_name(name: str, kind: str = "robot") -> None:
             f"'{name}' cannot name a {kind}; use a letter, then up to 39 letters, "
             "digits and underscores"
         )
+
+
+def _check_node(path: str) -> None:
+    choose_fast_dds()
+    # Only scenarios with a user's nodes wait for rclpy.
+    base, message_class = map(imported, (NODE_BASE, "tank_trials.graph.wiring:message_class"))
+    node = imported(path)
+    if not (isinstance(node, type) and issubclass(node, base)):
+        raise InputError(f"'{path}' must be a subclass of TrialNode")
+    for topic in node.own_topics:  # type: ignore[attr-defined]
+        if next(iter(message_class(topic).get_fields_and_field_types()), None) != "header":
+            raise InputError(f"{topic.type}, on {topic.name} of '{path}', must begin with a header")
 
 
 @cache
@@ -52,7 +65,10 @@ class Robot(Parameters):
     backend: str = Field("sim", validate_default=True)
     """Where its sensors come from and its commands go."""
     replace: dict[str, str] = Field({})
-    """Nodes of your own, as `role: package.module:Class`."""
+    """Nodes of your own, as `role: package.module:Class`; or as `role: external`, for one that you
+    start yourself. `manual: external` takes a joystick's node in place of the console."""
+    extra: dict[str, str] = Field({})
+    """Further nodes of your own, as `name: package.module:Class`."""
     nodes: dict[str, SerializeAsAny[Parameters]] = Field({}, validate_default=True)
     """The parameters of each role."""
     scoring: SerializeAsAny[Parameters] = Field({}, validate_default=True)
@@ -69,12 +85,24 @@ class Robot(Parameters):
 
     @property
     def roles(self) -> list[Role]:
-        """The roles that this robot's backend needs."""
-        return [
+        """Those that the trial starts a node for."""
+        usual = [
             (role.variant and role.variant(self.nodes[role.name])) or role
             for role in self.kind.roles
             if role.backends is None or self.backend in role.backends
+            if role.name not in self.external
         ]
+        return usual + [Role(n, node, type(self.nodes[n])) for n, node in self.extra.items()]
+
+    @property
+    def external(self) -> set[str]:
+        return {role for role, node in self.replace.items() if node == EXTERNAL}
+
+    @property
+    def own_topics(self) -> list[Topic]:
+        """Those that a user's nodes add."""
+        own = (node for node in (self.replace | self.extra).values() if node != EXTERNAL)
+        return [topic for node in own for topic in imported(node).own_topics]
 
     @field_validator("system")
     @classmethod
@@ -94,25 +122,45 @@ class Robot(Parameters):
     @field_validator("replace")
     @classmethod
     def _known_replacements(cls, replace: dict[str, str], info: ValidationInfo) -> dict[str, str]:
-        if replace and "system" in info.data:
-            choose_fast_dds()
-            from tank_trials.graph.node import TrialNode  # only these scenarios wait for rclpy
-
-            roles = [role.name for role in find_system(info.data["system"]).roles]
-            for role, path in replace.items():
-                if role not in roles:
-                    raise unknown("role", role, roles)
-                node = imported(path)
-                if not (isinstance(node, type) and issubclass(node, TrialNode)):
-                    raise InputError(f"'{path}' must be a subclass of TrialNode")
+        if "system" not in info.data:
+            return replace
+        system = find_system(info.data["system"])
+        roles = {role.name: role for role in system.roles}
+        names = [*roles, *[MANUAL_ROLE] * system.driven_by_twist]
+        for name, path in replace.items():
+            if name not in names:
+                raise unknown("role", name, names)
+            if name == MANUAL_ROLE:
+                if path != EXTERNAL:
+                    raise InputError(f"{name} can only be {EXTERNAL}, as for a joystick's node")
+            elif path != EXTERNAL:
+                _check_node(path)
+            elif name == GUARD:
+                raise InputError("the guard cannot be external, since it arms the actuator")
+            elif roles[name].backends:
+                raise InputError(
+                    f"{name} is a backend's; for your own drivers, use `backend: external`"
+                )
         return replace
+
+    @field_validator("extra")
+    @classmethod
+    def _new_nodes(cls, extra: dict[str, str], info: ValidationInfo) -> dict[str, str]:
+        roles = find_system(info.data["system"]).roles if "system" in info.data else ()
+        for name, path in extra.items():
+            check_name(name, "node")
+            if name in {MANUAL_ROLE, *(role.name for role in roles), *cls.model_fields}:
+                raise InputError(f"the name {name} is taken; to fill a role, use `replace`")
+            _check_node(path)
+        return extra
 
     @field_validator("nodes", mode="before")
     @classmethod
     def _parameters_by_role(cls, nodes: Any, info: ValidationInfo) -> dict[str, Parameters]:
-        if "system" not in info.data or "replace" not in info.data:
+        if not info.data.keys() >= {"system", "replace", "extra"}:
             return {}
-        models = find_system(info.data["system"]).parameters(info.data["replace"])
+        own = info.data["replace"] | info.data["extra"]
+        models = find_system(info.data["system"]).parameters(own)
         return dict(_nodes_model(**models).model_validate(nodes))
 
     @field_validator("scoring", mode="before")
@@ -176,7 +224,7 @@ class Scenario(Parameters):
     @model_validator(mode="after")
     def _places_exist(self) -> Self:
         for name, robot in self.robots.items():
-            roles = [role.name for role in robot.kind.roles]
+            roles = [*(role.name for role in robot.kind.roles), *robot.extra]
             for role, host in robot.place.items():
                 if role not in roles:
                     raise InputError(f"robots.{name}.place: {unknown('role', role, roles)}")
@@ -199,9 +247,15 @@ class Scenario(Parameters):
         return all(robot.backend in ("sim", "replay") for robot in self.robots.values())
 
     @property
+    def steppable(self) -> bool:
+        """Whether it can run in lock-step, as it cannot beside anything that we do not start."""
+        open_to_others = not self.replay and any(r.external for r in self.robots.values())
+        return self.simulated and not (self.hosts or open_to_others)
+
+    @property
     def guarded(self) -> list[str]:
         """The robots that move."""
-        return [name for name, robot in self.robots.items() if GUARD_STATE in robot.kind.topics]
+        return [n for n, r in self.robots.items() if any(e.name == GUARD for e in r.kind.roles)]
 
     def with_parameters(self, robot: str, role: str, parameters: Parameters) -> "Scenario":
         old = self.robots[robot]

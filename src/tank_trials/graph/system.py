@@ -11,6 +11,8 @@ from neuromast_core.errors import unknown
 from neuromast_core.parameters import Parameters, imported
 
 ENTRY_POINT_GROUP = "neuromast.systems"
+EXTERNAL = "external"
+"""In the place of a role's node, one that the trial does not start."""
 
 
 @dataclass(frozen=True)
@@ -81,13 +83,19 @@ class System:
     log_importer: str | None = None
     """Import path of what turns the logs that it keeps on board into runs, for `bag import`."""
 
-    def parameters(self, replace: Mapping[str, str]) -> dict[str, type[Parameters]]:
-        """By role, where some are filled by a user's nodes, which may have their own."""
-        own = {role: imported(str(node)) for role, node in replace.items()}
-        return {
-            role.name: getattr(own.get(role.name), "settings_model", None) or role.parameters
-            for role in self.roles
-        }
+    @property
+    def driven_by_twist(self) -> bool:
+        twist = "cmd_vel", "geometry_msgs/msg/TwistStamped"
+        return any((row.name, row.type) == twist for row in self.topics)
+
+    def parameters(self, own: Mapping[str, str]) -> dict[str, type[Parameters]]:
+        """By role, where a user's `own` nodes fill some or add more, and may have their own."""
+        models = {role.name: role.parameters for role in self.roles}
+        for role, path in own.items():
+            if path != EXTERNAL:
+                model = getattr(imported(str(path)), "settings_model", None)
+                models[role] = model or models.get(role, Parameters)
+        return models
 
 
 @cache

@@ -13,6 +13,19 @@ QOS = {
     "reliable": QoSProfile(depth=2000, reliability=ReliabilityPolicy.RELIABLE),
     "latched": QoSProfile(depth=500, durability=DurabilityPolicy.TRANSIENT_LOCAL),
 }
+ANY_PUBLISHER = QoSProfile(depth=2000, reliability=ReliabilityPolicy.BEST_EFFORT)
+
+
+def qos_for_any(topic: Topic) -> Any:
+    """Outside a trial. Drivers often publish best effort, which no reliable subscriber hears."""
+    standard = not topic.type.startswith("neuromast/")
+    lenient = topic.name == "/clock" or (standard and topic.kind == "sensor")
+    return ANY_PUBLISHER if lenient else QOS[topic.qos]
+
+
+def endpoint_node(endpoint: Any) -> str:
+    """The full name of the node behind a publisher or subscription on the graph."""
+    return f"{endpoint.node_namespace.rstrip('/')}/{endpoint.node_name}"
 
 
 def message_class(topic: Topic) -> Any:

@@ -3,7 +3,6 @@
 import json
 from collections import Counter
 from functools import partial
-from typing import Any
 
 import yaml
 
@@ -13,14 +12,14 @@ from tank_trials.bags.decoding import leading_stamp
 from tank_trials.bags.metadata import Notes
 from tank_trials.bags.writer import BagWriter
 from tank_trials.checks.watcher import Watcher
-from tank_trials.graph.node import TrialNode
 from tank_trials.graph.plan import CLOCK, ROLL_CALL
 from tank_trials.graph.wiring import QOS
+from tank_trials.runner.trial_part import TrialPart
 
 FLUSH_PERIOD = 0.5  # s of real time; a power cut loses this, and the disk's own delay
 
 
-class Recorder(TrialNode[Any]):
+class Recorder(TrialPart):
     def setup(self) -> None:
         unrecorded = (ROLL_CALL,) if self.scenario.simulated else (ROLL_CALL, CLOCK)
         offered = {kind: yaml.safe_dump(offered_qos(profile)) for kind, profile in QOS.items()}
@@ -45,7 +44,7 @@ class Recorder(TrialNode[Any]):
         self._bag.flush()
 
     def lingering(self) -> bool:
-        return bool(self.attendance.missing(RollCall.GONE) or self._lost())
+        return bool(self.roll.missing(RollCall.GONE) or self._lost())
 
     def release(self) -> None:
         notes = {"lost_in_transport": self._lost(), "uncounted": self._uncounted()}
@@ -62,12 +61,12 @@ class Recorder(TrialNode[Any]):
 
     def _uncounted(self) -> list[str]:
         """The topics of nodes that never signed off, and so never gave their final count."""
-        entries = self.attendance.entries.values()
+        entries = self.roll.entries.values()
         return sorted({t for e in entries if e.state != RollCall.GONE for t in e.publications})
 
     def _lost(self) -> Counter[str]:
         """By topic: published, by the nodes' own count as they left, and never received."""
         published: Counter[str] = Counter()
-        for entry in self.attendance.entries.values():
+        for entry in self.roll.entries.values():
             published.update(dict(zip(entry.publications, entry.published, strict=True)))
         return published - Counter({c.topic: count for c, count in self._bag.counts.items()})

@@ -10,10 +10,10 @@ from std_srvs.srv import Trigger
 
 from neuromast.msg import GuardState
 from neuromast.srv import SetToken
-from tank_trials.runner.conductor import Conductor
-from tank_trials.safety.guard import GUARD_STATE, TOKEN_SERVICE
 from tank_trials.graph.stamps import SECOND
 from tank_trials.replay.source import Input, Source
+from tank_trials.runner.conductor import Conductor
+from tank_trials.safety.guard import GUARD_STATE, TOKEN_SERVICE
 
 LONGEST_SILENCE = 15 * SECOND  # beyond any guard's timeout; the rest of a gap is skipped
 MOST_AT_ONCE = 1000  # messages a step, well within what a subscription queues

@@ -12,11 +12,11 @@ from neuromast_core.errors import InputError
 from tank_trials.bags.channels import Channel, installed_channel
 from tank_trials.bags.decoding import leading_stamp
 from tank_trials.bags.reader import Bag
-from tank_trials.safety.guard import GUARD_STATE
-from tank_trials.graph.plan import plan_topics
+from tank_trials.graph.plan import external_topics, plan_topics
 from tank_trials.graph.scenario import Scenario
 from tank_trials.graph.stamps import SECOND
 from tank_trials.graph.wiring import message_class
+from tank_trials.safety.guard import GUARD_STATE
 
 BLOCK = 5000  # messages sorted at a time
 JUMP = SECOND  # a stamp this far behind the last is a new start, and a nearer one is only late
@@ -42,6 +42,7 @@ class Source:
         self._table = plan_topics(scenario)
         measured = [name for name, row in self._table.items() if row.kind in ("sensor", "truth")]
         measured += [name for name, row in self._table.items() if row.kind == "operator"]
+        measured += [name for name in external_topics(scenario) if name not in measured]
         # Arming comes last, since at one stamp it follows the command that the sensors gave.
         arming = [name for name, row in self._table.items() if row == GUARD_STATE]
         self._ranks = {name: rank for rank, name in enumerate(measured + arming)}

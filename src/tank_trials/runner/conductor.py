@@ -1,7 +1,7 @@
 """The node that begins a trial once all are ready, keeps its time, and ends it."""
 
 import time
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from rcl_interfaces.msg import ParameterDescriptor
 from rosgraph_msgs.msg import Clock
@@ -9,17 +9,18 @@ from std_srvs.srv import Trigger
 
 from neuromast.msg import RollCall
 from neuromast_core.errors import InputError
-from tank_trials.safety.guard import STOP_SERVICE
-from tank_trials.graph.node import TrialNode
-from tank_trials.graph.plan import BEACON, CLOCK, RECORDER, plan_nodes
+from tank_trials.graph.external import Awaited
+from tank_trials.graph.plan import BEACON, CLOCK, MANUAL, RECORDER, external_topics, plan_nodes
 from tank_trials.graph.stamps import SECOND, nanoseconds, set_time
+from tank_trials.runner.trial_part import TrialPart
+from tank_trials.safety.guard import STOP_SERVICE
 from tank_trials.safety.stopping import StopRelay
 
 LIVE_STEP = 0.01  # s between /clock messages in real time
 RUN_OUT = 0.3  # s for the last samples to pass through the graph in real time
 
 
-class Conductor(TrialNode[Any]):
+class Conductor(TrialPart):
     def setup(self) -> None:
         self.elapsed = 0
         self._duration = nanoseconds(self.scenario.duration)
@@ -33,6 +34,13 @@ class Conductor(TrialNode[Any]):
         self.guarded = self.scenario.guarded
         self._stops = StopRelay(self, self.guarded, self.call)
         self.create_service(Trigger, STOP_SERVICE, self._stops.serve)
+        external = {} if self.scenario.replay else external_topics(self.scenario)
+        beside = tuple(f"/{name}/" for name, r in self.scenario.robots.items() if r.external)
+        self._external = Awaited(
+            self,
+            {name: row for name, row in external.items() if row.rate or row == MANUAL},
+            {name: row for name, row in self.topics.items() if name.startswith(beside)},
+        )
         # For the console and the operator's commands.
         facts = {"run": str(self.trial.run.folder), "guarded": " ".join(self.guarded)}
         for name, value in facts.items():
@@ -40,7 +48,7 @@ class Conductor(TrialNode[Any]):
             self.declare_parameter(name, value, fixed, ignore_override=True)
 
     def prepared(self) -> bool:
-        return not self._stops.unreachable
+        return self._external.met() and not self._stops.unreachable
 
     @property
     def fraction_done(self) -> float:
@@ -48,9 +56,9 @@ class Conductor(TrialNode[Any]):
 
     def everyone_ready(self) -> bool:
         if not self._ready:
-            late = self.attendance.missing(RollCall.READY)
+            late = self.roll.missing(RollCall.READY)
             if late and time.monotonic() - self._created > self.scenario.checks.start_timeout:
-                self._give_up(self.attendance.missing(RollCall.PRESENT) or late)
+                self._give_up(self.roll.missing(RollCall.PRESENT) or late)
             self._ready, self._began = not late, time.monotonic()
             if self._ready and not self.scenario.simulated:
                 self.trial.run.update(began_ns=self.now())
@@ -79,14 +87,14 @@ class Conductor(TrialNode[Any]):
             if plan.role == BEACON and plan.full_name in absent:
                 raise InputError(
                     f"host {plan.host} at {self.scenario.hosts[plan.host]} did not answer in "
-                    f"{waited}; check its cable, and start its share there with --host {plan.host} "
+                    f"{waited}; check its cable, and start its nodes there with --host {plan.host} "
                     "and the same ROS_DOMAIN_ID"
                 )
         raise InputError(f"not ready after {waited}: {', '.join(absent)}")
 
     def _keep_pace(self) -> None:
         # The recorder leaves first when a check has failed, and stays on only to hear the rest go.
-        if (recorder := self.attendance.entries.get(RECORDER)) and recorder.state == RollCall.GONE:
+        if (recorder := self.roll.entries.get(RECORDER)) and recorder.state == RollCall.GONE:
             self.finished = True
         if self.finished or not self.everyone_ready():
             return

@@ -3,19 +3,19 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from pkgutil import resolve_name
 from typing import Any
 
 from neuromast_core.errors import InputError
 from neuromast_core.terminal import Advance, unseen
 from neuromast_core.threads import one_thread
-from tank_trials.runner.conductor import Conductor
-from tank_trials.graph.deliveries import Deliveries
 from tank_trials.graph.middleware import executor_class
-from tank_trials.runner.network import Reach, ros_context
-from tank_trials.graph.node import Trial, TrialNode
+from tank_trials.graph.node import TrialNode
 from tank_trials.graph.plan import NodePlan
 from tank_trials.graph.stamps import nanoseconds
+from tank_trials.runner.conductor import Conductor
+from tank_trials.runner.network import Reach, ros_context
+from tank_trials.runner.roll_call import Attendance
+from tank_trials.runner.trial_part import Trial, TrialPart
 from tank_trials.runs import Run
 
 SPIN_TIMEOUT = 0.05  # s; the executor does not wake for a signal
@@ -51,12 +51,12 @@ class Container:
             refusals = {}
             for plan in plans:
                 try:
-                    node = resolve_name(plan.node)(self.trial, plan)
+                    node = self.trial.build(plan)
                 except InputError as error:  # the others are still tried, to name every fault
                     refusals[plan.full_name] = str(error)
                     continue
                 releasing.callback(node.release)
-                closing.callback(node.sign_off)
+                closing.callback(Attendance(node, self.trial.roll).sign_off)
                 self.nodes.append(node)
                 self.executor.add_node(node)
             if refusals:
@@ -66,7 +66,7 @@ class Container:
     def run(self, stop_requested: Callable[[], bool], advance: Advance = unseen) -> None:
         """Until a node here ends the trial, as the conductor does, or until asked to stop."""
         conductor = self.conductor
-        robots = self.trial.scenario.robots.values()
+        robots = self.trial.run.scenario.robots.values()
         step = min(nanoseconds(robot.kind.step) for robot in robots)
         while not stop_requested() and not any(node.finished for node in self.nodes):
             if conductor and self.trial.lock_step and conductor.everyone_ready():
@@ -78,12 +78,16 @@ class Container:
                 self.executor.spin_once(SPIN_TIMEOUT)
             if conductor:
                 advance(conductor.fraction_done)
+        if any(node.finished and not isinstance(node, TrialPart) for node in self.nodes):
+            self.trial.run.update(outcome="completed")
 
     def settle(self) -> None:
         """In lock-step, deliver every message under way, and all that those give rise to."""
         deliveries, stalls = self.trial.deliveries, 0
         while (before := deliveries.under_way) > 0:
-            self.executor.spin_until_future_complete(deliveries.settled(), timeout_sec=DELIVERY_TIMEOUT)
+            self.executor.spin_until_future_complete(
+                deliveries.settled(), timeout_sec=DELIVERY_TIMEOUT
+            )
             stalls += deliveries.under_way == before
             if stalls > 2:
                 raise TimeoutError(f"{deliveries.under_way} messages were never delivered")
@@ -96,14 +100,14 @@ class Container:
 
 @contextmanager
 def contained(run: Run, plans: Sequence[NodePlan], *, lock_step: bool) -> Iterator[Container]:
-    """A host in a ROS context of its own, with its nodes open."""
+    """One in a ROS context of its own, with its nodes open."""
     reach = Reach.of(run.scenario.hosts, run.host)
     with ros_context(isolated=lock_step, reach=reach) as context:
-        host = Container(Trial(run, run.scenario, context, Deliveries(), lock_step))
+        container = Container(Trial(run, context, lock_step))
         try:
-            with host.opened(plans):
-                yield host
+            with container.opened(plans):
+                yield container
         finally:
-            host.executor.shutdown()
-            for node in host.nodes:
+            container.executor.shutdown()
+            for node in container.nodes:
                 node.destroy_node()

@@ -8,14 +8,12 @@ from pathlib import Path
 from typing import NoReturn
 
 from neuromast_core.threads import one_thread
-from tank_trials.graph.middleware import choose_fast_dds
 from tank_trials.graph.signals import stop_requests
 
 
 def main() -> NoReturn:
     # launch_ros adds --ros-args that repeat the node's name, which the plan already gives it.
     folder, name = sys.argv[1:3]
-    choose_fast_dds()
     with stop_requests(with_parent=True) as stop_requested, one_thread():
         _serve(Path(folder), name, stop_requested)
 
@@ -24,11 +22,10 @@ def _serve(folder: Path, name: str, stop_requested: Callable[[], bool]) -> NoRet
     # Imported here so that Ctrl-C during the slow imports is a request to stop like any other.
     from neuromast_core.errors import InputError
     from tank_trials.bags.disk import RecordingError
-    from tank_trials.runner.container import Container
-    from tank_trials.graph.deliveries import Deliveries
-    from tank_trials.runner.network import Reach, ros_context
-    from tank_trials.graph.node import Trial
     from tank_trials.graph.plan import plan_nodes
+    from tank_trials.runner.container import Container
+    from tank_trials.runner.network import Reach, ros_context
+    from tank_trials.runner.trial_part import Trial
     from tank_trials.runs import Run
 
     run = Run.open(folder)
@@ -36,9 +33,9 @@ def _serve(folder: Path, name: str, stop_requested: Callable[[], bool]) -> NoRet
     with ros_context(isolated=False, reach=Reach.of(run.scenario.hosts, run.host)) as context:
         code = 0
         try:
-            host = Container(Trial(run, run.scenario, context, Deliveries(), lock_step=False))
-            with host.opened(plans):
-                host.run(stop_requested)
+            container = Container(Trial(run, context, lock_step=False))
+            with container.opened(plans):
+                container.run(stop_requested)
         except InputError as error:
             run.update(failure=str(error))
         except RecordingError as error:

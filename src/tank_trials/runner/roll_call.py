@@ -1,11 +1,12 @@
 """Ordered bring-up: a node is ready once nothing that it publishes can be missed."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from typing import Any
 
 from neuromast.msg import RollCall
+from tank_trials.graph.node import TrialNode
 from tank_trials.graph.plan import ROLL_CALL
-from tank_trials.graph.wiring import QOS, Output
+from tank_trials.graph.wiring import QOS, Output, endpoint_node
 
 POLL_PERIOD = 0.02  # s
 
@@ -32,41 +33,40 @@ class Roll:
 
 
 class Attendance:
-    """One node's part in the roll call."""
+    """One node's part in the roll call, which the node itself knows nothing of."""
 
-    def __init__(
-        self, node: Any, roll: Roll, outputs: Mapping[str, Output], subscriptions: Collection[str]
-    ) -> None:
-        self._node, self._outputs, self._subscriptions = node, outputs, subscriptions
-        self.entries, self.missing = roll.entries, roll.missing
+    def __init__(self, node: TrialNode[Any], roll: Roll) -> None:
+        self._node, self._roll = node, roll
         self._publisher = node.create_publisher(RollCall, ROLL_CALL.name, QOS[ROLL_CALL.qos])
         roll.follow(node)
+        self._announce(RollCall.PRESENT)
+        self._poll = node.create_timer(POLL_PERIOD, self._announce_when_connected)
 
-    def begin(self) -> None:
-        self.announce(RollCall.PRESENT)
-        self._poll = self._node.create_timer(POLL_PERIOD, self._announce_when_connected)
+    def sign_off(self) -> None:
+        self._poll.cancel()
+        try:
+            self._node.close()
+        finally:
+            self._node.closed = True
+            self._announce(RollCall.GONE)
 
-    def announce(self, state: int) -> None:
-        entry = RollCall(node=self._node.get_fully_qualified_name(), state=state)
-        entry.subscriptions = list(self._subscriptions)
-        entry.publications = list(self._outputs)
-        entry.published = [output.published for output in self._outputs.values()]
+    def _announce(self, state: int) -> None:
+        node = self._node
+        entry = RollCall(node=node.get_fully_qualified_name(), state=state)
+        entry.subscriptions, entry.publications = node.inputs, list(node.outputs)
+        entry.published = [output.published for output in node.outputs.values()]
         self._publisher.publish(entry)
 
     def _announce_when_connected(self) -> None:
-        if self._poll.is_canceled() or self.missing(RollCall.PRESENT):
+        if self._poll.is_canceled() or self._roll.missing(RollCall.PRESENT):
             return
-        if all(map(self._connected, self._outputs.values())) and self._node.prepared():
+        if all(map(self._connected, self._node.outputs.values())) and self._node.prepared():
             self._poll.cancel()
-            self.announce(RollCall.READY)
+            self._announce(RollCall.READY)
 
     def _connected(self, output: Output) -> bool:
         # By name, since a count alone could be made up by someone's `ros2 topic echo`.
-        wanted = {name for name, e in self.entries.items() if output.topic in e.subscriptions}
+        entries = self._roll.entries.items()
+        wanted = {name for name, entry in entries if output.topic in entry.subscriptions}
         found = set(map(endpoint_node, self._node.get_subscriptions_info_by_topic(output.topic)))
         return wanted <= found and output.publisher.get_subscription_count() >= len(wanted)
-
-
-def endpoint_node(endpoint: Any) -> str:
-    """The full name of the node behind a publisher or subscription on the graph."""
-    return f"{endpoint.node_namespace.rstrip('/')}/{endpoint.node_name}"

@@ -4,13 +4,19 @@ import secrets
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 from std_srvs.srv import Trigger
 
 from neuromast.msg import GuardState
 from neuromast.srv import ActuatorFault, Order, SetToken
-from neuromast_core.errors import unknown
+from neuromast_core.errors import InputError, unknown
+from tank_trials.graph.assignment import Supplied
+from tank_trials.graph.health import Health
+from tank_trials.graph.node import TrialNode
+from tank_trials.graph.plan import CONSOLE, MANUAL
+from tank_trials.graph.scenario import Scenario
+from tank_trials.graph.stamps import nanoseconds, stamp_of, stamped
 from tank_trials.safety.guard import (
     ARMED,
     BY_HAND,
@@ -26,19 +32,33 @@ from tank_trials.safety.guard import (
     WAITING,
     GuardSettings,
 )
-from tank_trials.graph.health import Health
-from tank_trials.graph.node import TrialNode
-from tank_trials.graph.plan import CONDUCTOR, CONSOLE, MANUAL
 from tank_trials.safety.publishers import ManualSource, SolePublisher
-from tank_trials.graph.stamps import nanoseconds, stamp_of, stamped
 from tank_trials.safety.stopping import RepeatedCall
 
+STALE = "commands are stale, or stamped by another clock; check their node's use_sim_time"
 TICK_PERIOD = 0.02  # s
 WATCH_PERIOD = 0.25  # s
 FROZEN = 3.0  # s of stall in which a stop may have been missed; `neuromast stop` tries for longer
 WAKING = 1.0  # s after a stall in which requests to arm may be old ones
 
 Settings = TypeVar("Settings", bound=GuardSettings)
+
+
+class Sources(Supplied):
+    any_controller: bool = True
+    """Take commands from any one node, and not only from that of the role."""
+    any_manual: bool = True
+    """Take manual commands from any one node, and not only from the console."""
+
+    @classmethod
+    def of(cls, scenario: Scenario, robot: str) -> Self:
+        external = scenario.robots[robot].external
+        commanding = {
+            t.publisher for t in scenario.robots[robot].kind.topics if t.kind == "command"
+        }
+        return cls(
+            any_controller=bool(external & commanding), any_manual=MANUAL.publisher in external
+        )
 
 
 class GuardNode(TrialNode[Settings]):
@@ -50,6 +70,8 @@ class GuardNode(TrialNode[Settings]):
 
     command_topic: ClassVar[str]
     output_topic: ClassVar[str]
+    tunable: ClassVar[tuple[str, ...]] = ("timeout",)
+    supplied: Sources
 
     def limited(self, command: Any) -> Any | None:
         """The output for a command, or None if it holds a value that is not finite."""
@@ -60,9 +82,8 @@ class GuardNode(TrialNode[Settings]):
         raise NotImplementedError
 
     def setup(self) -> None:
-        backend = self.scenario.robots[self.plan.robots[0]].backend
-        self._real = backend not in ("sim", "replay")
-        self._arms_itself = backend == "sim" and self.settings.arm_in_simulation
+        self._real = self.backend not in ("sim", "replay")
+        self._arms_itself = self.backend == "sim" and self.settings.arm_in_simulation
         self._state, self._token = GuardState.DISARMED, 0
         self._timeout = nanoseconds(self.settings.timeout)
         self._latest: int | None = None  # stamp of the latest fresh command
@@ -74,10 +95,13 @@ class GuardNode(TrialNode[Settings]):
         self._announcements = self.output(GUARD_STATE.name)
         self._health = Health(self)
         self._actuator = RepeatedCall(self, SetToken, TOKEN_SERVICE, self.call)
+        role = self.topics[self.full_topic(self.command_topic)].publisher
+        controller = None if self.supplied.any_controller else self.full_topic(role)
         self._vetted = [
-            SolePublisher(self, topic, f"{self.plan.namespace}/{self.topics[topic].publisher}")
-            for topic in map(self.full_topic, (self.command_topic, self.output_topic))
+            SolePublisher(self, self.command_topic, controller),
+            SolePublisher(self, self.output_topic, self.get_fully_qualified_name()),
         ]
+        self._hand: ManualSource | None = None
         self._orders: dict[str, Callable[[], str | None]] = {
             "arm": self._arm,
             "reset_stop": self._reset_stop,
@@ -89,12 +113,13 @@ class GuardNode(TrialNode[Settings]):
         self._serve(STOP_SERVICE, self._emergency_stop)
         self.create_service(ActuatorFault, FAULT_SERVICE, self._on_actuator_fault)
         self.listen(self.command_topic, self._on_automatic)
-        if (manual := f"{self.plan.namespace}/{MANUAL.name}") in self.topics:
-            self._hand = ManualSource(self, manual, CONDUCTOR if backend == "replay" else CONSOLE)
+        if self.full_topic(MANUAL.name) in self.topics:
+            anyone = self.supplied.any_manual or self.backend == "replay"
+            self._hand = ManualSource(self, MANUAL.name, None if anyone else CONSOLE)
             self._orders["drive_by_hand"] = self._hand.vouch
-            self.listen(MANUAL.name, self._on_manual)
+            self.listen(MANUAL.name, partial(self._on_manual, self._hand))
         self.follow_time(self._tick, TICK_PERIOD)
-        self._may_stall = not self.trial.lock_step and backend != "replay"
+        self._may_stall = self.assignment.mode != "lock-step" and self.backend != "replay"
         self.every(WATCH_PERIOD, self._watch)
 
     def prepared(self) -> bool:
@@ -106,6 +131,14 @@ class GuardNode(TrialNode[Settings]):
         self._latest = self._by_hand = None
         if self._begun:
             self._disarm("time jumped back")
+
+    def check_settings(self, settings: Settings) -> None:
+        if self._state == GuardState.ARMED:
+            raise InputError("a safety limit changes only while the robot is disarmed")
+
+    def adopt(self, settings: Settings) -> None:
+        super().adopt(settings)
+        self._timeout = nanoseconds(settings.timeout)
 
     def close(self) -> None:
         self._disarm(ENDED)
@@ -147,6 +180,8 @@ class GuardNode(TrialNode[Settings]):
         if self._state != GuardState.ARMED:
             if self._by_hand is not None and self.now() - self._by_hand > self._timeout:
                 self._by_hand = None
+            if self._hand and self.supplied.any_manual:
+                self._hand.vouch()  # a joystick cannot sign, so whoever arms does so for it
             self._change(GuardState.ARMED, ARMED if self._by_hand is None else BY_HAND)
         return None
 
@@ -189,26 +224,30 @@ class GuardNode(TrialNode[Settings]):
         self.call(client, self.key.sign(client.service_name, request)).add_done_callback(answered)
 
     def _announce(self, stamp: int, reason: str) -> None:
+        if self.assignment.mode == "alone":
+            self.get_logger().info(reason)
         self._announcements.publish(stamped(GuardState(state=self._state, reason=reason), stamp))
 
     def _on_automatic(self, command: Any) -> None:
         if self._by_hand is None:
             self._on_command(command)
 
-    def _on_manual(self, command: Any) -> None:
-        if intrusion := self._hand.intrusion():
+    def _on_manual(self, hand: ManualSource, command: Any) -> None:
+        if intrusion := hand.intrusion():
             self._disarm(intrusion)
         elif abs(self.now() - (stamp := stamp_of(command))) <= self._timeout:
             taken, self._by_hand = self._by_hand is None, max(stamp, self._latest or 0)
             self._on_command(stamped(command, self._by_hand))
             if taken and self._state == GuardState.ARMED:
                 self._announce(self._by_hand, BY_HAND)
+        else:
+            self._fault = STALE
 
     def _on_command(self, command: Any) -> None:
         self._watch()
         stamp = stamp_of(command)
         if abs(self.now() - stamp) > self._timeout or stamp < (self._latest or 0):
-            self._fault = "commands are stale, or stamped by another clock"
+            self._fault = STALE
             return
         if self._state == GuardState.ARMED and (intrusion := self._intrusion()):
             self._disarm(intrusion)
@@ -235,7 +274,7 @@ class GuardNode(TrialNode[Settings]):
                 self._disarm("its commands lapsed, or the clock jumped")
 
     def _tick(self, now: int) -> None:
-        if not self._begun:
+        if not self._begun and (not self._arms_itself or self.prepared()):
             self._begun, self._awake = True, time.monotonic()
             if self._arms_itself:
                 self._fault = self._arm() or ""

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import Any
 
 from neuromast.srv import ActuatorFault, SetToken
-from tank_trials.safety.guard import FAULT_SERVICE, MOMENT, TOKEN_SERVICE
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import nanoseconds, stamp_of
+from tank_trials.safety.guard import FAULT_SERVICE, MOMENT, TOKEN_SERVICE
 from tank_trials.safety.stopping import RepeatedCall
 
 BACKLOG = 100  # commands that may wait for their stamp
@@ -20,9 +20,9 @@ class TokenHolder:
     def __init__(self, node: TrialNode[Any], robot: str, changed: Callable[[], None]) -> None:
         self.token = 0
         self._node, self._changed = node, changed
-        self._guard = RepeatedCall(node, ActuatorFault, f"/{robot}/{FAULT_SERVICE}", node.call)
-        service = node.create_service(SetToken, f"/{robot}/{TOKEN_SERVICE}", self._set_token)
-        self._service = service.service_name
+        faults, tokens = (node.full_topic(name, robot) for name in (FAULT_SERVICE, TOKEN_SERVICE))
+        self._guard = RepeatedCall(node, ActuatorFault, faults, node.call)
+        self._service = node.create_service(SetToken, tokens, self._set_token).service_name
 
     def give_up(self, reason: str) -> None:
         if self.token:
@@ -51,13 +51,13 @@ class Interlock:
     """
 
     def __init__(self, node: TrialNode[Any], robot: str, topic: str, watchdog: float) -> None:
-        self._lock_step = node.trial.lock_step
-        self.real = node.scenario.robots[robot].backend != "sim"
+        self._lock_step = node.assignment.mode == "lock-step"
+        self.real = node.assignment.backends[robot] != "sim"
         self._watchdog = nanoseconds(watchdog)
         self._waiting: deque[Any] = deque(maxlen=BACKLOG)
         self._holder = TokenHolder(node, robot, self._forget)
         self._forget()
-        self._topic = f"/{robot}/{topic}"
+        self._topic = node.full_topic(topic, robot)
         node.listen(self._topic, self._on_command)
 
     @property

@@ -11,6 +11,8 @@ from tank_trials.safety.guard_node import GuardNode
 class TwistGuard(GuardNode[TwistGuardSettings]):
     command_topic = "cmd_vel"
     output_topic = "drive"
+    required = ("max_speed", "max_turn_rate")
+    tunable = (*GuardNode.tunable, *required)
 
     def limited(self, command: Any) -> Any | None:
         linear, angular = command.twist.linear, command.twist.angular

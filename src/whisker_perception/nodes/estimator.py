@@ -19,16 +19,22 @@ UNKNOWN = 1e6  # the variance of the height and the angles, which whiskers do no
 
 
 class EstimatorNode(TrialNode[EstimatorSettings]):
+    tunable = ("source_speed", "stream_speed")
+
     def setup(self) -> None:
         self._estimator = load_model(self.settings.model)
         self._detections, self._sources = self.output("wake"), self.output("source")
-        self._frame = f"{self.plan.robots[0]}/base_link"
+        self._frame = self.frame()
         self.join({"deflections": self._on_deflections})
 
     def reset(self) -> None:
         self._follower = Follower(self._estimator, self.settings, batch=1)
         self._backlog = Backlog(UPDATE_PERIOD)
         self._origin: int | None = None
+
+    def adopt(self, settings: EstimatorSettings) -> None:
+        super().adopt(settings)
+        self._follower.settings = settings
 
     def _on_deflections(self, message: Any) -> None:
         stamp, (ages, deflection) = stamp_of(message), unpacked(message)

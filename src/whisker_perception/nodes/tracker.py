@@ -34,6 +34,8 @@ IMAGE_QOS = QoSProfile(depth=BACKLOG, reliability=ReliabilityPolicy.BEST_AVAILAB
 class TrackerNode(TrialNode[TrackerSettings]):
     """A thread of its own waits for the frames and tracks them."""
 
+    required = ("rest",)
+
     def setup(self) -> None:
         assert self.settings.rest
         self._rest = read_rest(self.settings.rest)
@@ -92,7 +94,6 @@ class TrackerNode(TrialNode[TrackerSettings]):
         elif now - self._heard > SILENCE:
             ended = self._tracking.done() and self._tracking.result() is None
             if ended and not self._camera.live:
-                self.trial.run.update(outcome="completed")
                 self.finished = True
             else:
                 self._health.report(now, f"{self._camera.name} gives no frames")
@@ -100,7 +101,7 @@ class TrackerNode(TrialNode[TrackerSettings]):
     def _publish(self, stamps: Floats, deflection: Floats) -> None:
         stamp = int(stamps[-1])
         message = WhiskerDeflections(**packed((stamp - stamps) / SECOND, deflection))
-        message.header.frame_id = f"{self.plan.robots[0]}/base_link"
+        message.header.frame_id = self.frame()
         self._deflections.publish(stamped(message, stamp))
         seen = np.isfinite(deflection).any(axis=0)
         lost = ", ".join(map(str, np.flatnonzero(~seen) + 1))

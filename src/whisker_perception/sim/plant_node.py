@@ -22,7 +22,7 @@ class PlantNode(TrialNode[PlantSettings]):
     def setup(self) -> None:
         self._field = scenario_wake(self.settings.flow) if self.settings.source else None
         self._deflections, self._truths = self.output("deflections"), self.output("ground_truth")
-        self._truth = Odometry(child_frame_id=f"{self.plan.robots[0]}/cylinder")
+        self._truth = Odometry(child_frame_id=self.frame("cylinder"))
         self._truth.header.frame_id = "tank"
         self.reset()
         self._tunnel.deflections(FRAMES)  # so that the kernel is loaded before the trial begins
@@ -45,7 +45,7 @@ class PlantNode(TrialNode[PlantSettings]):
 
     def _publish(self, stamp: int) -> None:
         message = WhiskerDeflections(**packed(AGES, self._tunnel.deflections(FRAMES)))
-        message.header.frame_id = f"{self.plan.robots[0]}/base_link"
+        message.header.frame_id = self.frame()
         self._deflections.publish(stamped(message, stamp))
         if cylinder := self._tunnel.cylinder:
             place, (x, y) = self._truth.pose.pose.position, self.settings.origin

@@ -9,7 +9,6 @@ from seamour_gait.devices.modelled_pca9685 import ModelledPCA9685
 from seamour_gait.end_points.jogging import jog
 from seamour_gait.joints import JOINTS
 from seamour_gait.servo_calibration import ServoCalibration
-from seamour_gait.settings import calibration_of
 from tank_trials.runs import Run
 from trials import in_process, neuromast_here, scenario
 
@@ -37,7 +36,7 @@ def test_measured_ends_calibrate_the_real_robot_and_are_copied_into_its_run(tmp_
     in_process("calibrate", "servos", ends(tmp_path / "all.csv"), *FIRST)
     in_process("calibrate", "servos", ends(tmp_path / "one.csv", JOINTS[-1:], 30), *FIRST[:4])
     loaded = scenario(name="gait", backend="hardware")
-    used = calibration_of(loaded.robots["seamour1"].nodes)
+    used = loaded.robots["seamour1"].nodes["servos"].calibrated("sil")
     moved = TRUE[JOINTS[-1]].model_copy(update={"neutral_us": TRUE[JOINTS[-1]].neutral_us + 30})
     assert used.servos == TRUE | {JOINTS[-1]: moved}
     assert used.oscillator_hz == pytest.approx(26.1e6)

@@ -13,10 +13,10 @@ from geometry_msgs.msg import TwistStamped
 
 from neuromast.msg import RollCall
 from tank_trials.bags.reader import Bag
-from tank_trials.runner.container import contained
 from tank_trials.graph.plan import plan_nodes
 from tank_trials.graph.stamps import SECOND
 from tank_trials.graph.wiring import QOS
+from tank_trials.runner.container import contained
 from tank_trials.runs import Run
 from trials import COMMAND, environment, in_process, scenario
 
@@ -35,7 +35,7 @@ def one_apart(folder, duration, name):
             process.send_signal(signal.SIGINT)
             spin(host, lambda: process.poll() is not None)
             if process.returncode == 0:
-                spin(host, lambda: not host.nodes[0].attendance.missing(RollCall.GONE))
+                spin(host, lambda: not host.trial.roll.missing(RollCall.GONE))
         finally:
             if process:
                 process.kill()
@@ -55,7 +55,7 @@ def test_a_late_process_costs_no_message_and_no_stamp_is_zero(tmp_path, late):
         conductor = host.conductor
         spin(host, lambda: conductor.finished if conductor else process.poll() is not None)
     published = Counter()
-    for entry in host.nodes[0].attendance.entries.values():
+    for entry in host.trial.roll.entries.values():
         published.update(dict(zip(entry.publications, entry.published, strict=True)))
     bag = Bag(tmp_path / "run")
     records = list(bag.records())

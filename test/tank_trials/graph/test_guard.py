@@ -10,9 +10,9 @@ from rclpy.node import Node
 from std_srvs.srv import Trigger
 
 from neuromast.msg import GuardedTwist, GuardState
-from tank_trials.runner.container import contained
 from tank_trials.graph.plan import plan_nodes
 from tank_trials.graph.stamps import nanoseconds, stamped
+from tank_trials.runner.container import contained
 from tank_trials.runs import Run
 from trials import scenario, speed
 
@@ -184,7 +184,9 @@ def by_hand(robot, node):
     def send(forward):
         command = TwistStamped()
         command.twist.linear.x = forward
-        robot.host.trial.deliveries.under_way += robot.host.trial.deliveries.subscribers[publisher.topic]
+        robot.host.trial.deliveries.under_way += robot.host.trial.deliveries.subscribers[
+            publisher.topic
+        ]
         publisher.publish(stamped(command, robot.host.conductor.elapsed))
         robot.host.settle()
 
