@@ -1,7 +1,8 @@
 """`neuromast wake`."""
 
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,6 +11,9 @@ from flow_observer.interfaces import INTERFACES, known_interface
 from flow_observer.options import CoarseOption, MissionsOption, ModelsOption
 from neuromast_core.errors import InputError
 from neuromast_core.terminal import JsonOption, SeedOption, listed, progress, show
+
+if TYPE_CHECKING:
+    from flow_observer.sim.recorded_wake import FieldUnits
 
 app = typer.Typer(help="Wake navigation with virtual lateral sensors.", no_args_is_help=True)
 app.add_typer(flow_observer.learn.cli.app)
@@ -27,7 +31,9 @@ def evaluate(
     re: Annotated[float | None, typer.Option(help="Without --field; 205 unless given.")] = None,
     coarse: CoarseOption = False,
     diameter: Annotated[float | None, typer.Option(help="m, for a field in SI.")] = None,
-    stream: Annotated[float | None, typer.Option(help="m/s along +x, for a field in SI.")] = None,
+    stream: Annotated[
+        float | None, typer.Option(help="m/s along +x, for a field in SI; measured unless given.")
+    ] = None,
     body: Annotated[
         tuple[float, float], typer.Option(metavar="X Y", help="m to its centre in a field in SI.")
     ] = (0.0, 0.0),
@@ -41,26 +47,23 @@ def evaluate(
     if field and (shape or re is not None or coarse):
         raise InputError("--shape, --re and --coarse choose a wake to solve; leave out --field")
     measures = {"diameter": diameter, "stream": stream, "body": body}
-    if not field and (diameter, stream, body) != (None, None, (0, 0)):
-        raise InputError("--diameter, --stream and --body are for a --field in SI")
     from flow_observer.sim.settings import PlantSettings
     from neuromast_core.parameters import validated
 
     given = {key: value for key, value in measures.items() if value is not None}
     errors = {"odometry_noise": odometry_noise, "odometry_delay": odometry_delay}
     validated(PlantSettings, given | errors, "options")
+    units = _field_units(field, diameter, stream, body)
     from flow_observer.controller import controller_for
     from flow_observer.sensing import load_sensing
     from flow_observer.sim import evaluation
     from flow_observer.sim.conditions import Condition, wake_of
-    from flow_observer.sim.recorded_wake import FieldUnits, RecordedWake
+    from flow_observer.sim.recorded_wake import RecordedWake
     from flow_observer.sim.water import REGION
 
     pilots = {name: (load_sensing(name, models), controller_for(name, models)) for name in names}
     if field:
-        water = RecordedWake(
-            field, FieldUnits(diameter, stream, body) if diameter and stream else None
-        )
+        water = RecordedWake(field, units)
     else:
         with progress("solving the wake") as advance:
             water = wake_of(
@@ -77,4 +80,27 @@ def evaluate(
         lines.append(f"{name}: success {results.success}")
     if water.region != REGION:
         lines.append(f"The field is small, so swimmers failed on leaving {water.region}.")
-    show({"sensing": scores, "region": list(water.region)}, "\n".join(lines), as_json=as_json)
+    if units and not stream:
+        lines.append(f"The stream in the field measures {units.stream:.3g} m/s.")
+    result = {"sensing": scores, "region": list(water.region), "stream_m_s": units and units.stream}
+    show(result, "\n".join(lines), as_json=as_json)
+
+
+def _field_units(
+    field: Path | None, diameter: float | None, stream: float | None, body: tuple[float, float]
+) -> "FieldUnits | None":
+    from flow_fields.field_file import FieldFile
+    from flow_observer.sim.recorded_wake import FieldUnits
+    from flow_observer.sim.stream_speed import StreamSpeed
+
+    with FieldFile(field) if field else nullcontext() as file:
+        if not (file and file.units == "SI"):
+            if (diameter, stream, body) != (None, None, (0, 0)):
+                raise InputError("--diameter, --stream and --body are for a --field in SI")
+            return None
+        if not diameter:
+            return None
+        measured = StreamSpeed.of(file, diameter, body)
+    if stream:
+        measured.check(stream, "--stream")
+    return FieldUnits(diameter, stream or measured.speed, body)

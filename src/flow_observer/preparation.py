@@ -10,6 +10,7 @@ from flow_observer.settings import QUICKEST_PERIOD, Scale, observer_of, scale_of
 from flow_observer.sim.conditions import Condition
 from flow_observer.sim.recorded_wake import Coverage, FieldUnits, check_size
 from flow_observer.sim.settings import PlantSettings
+from flow_observer.sim.stream_speed import StreamSpeed
 from flow_observer.swimmer import MAX_YAW_RATE, STEP
 from neuromast_core.errors import InputError
 from neuromast_core.terminal import Advance, progress, unseen
@@ -46,6 +47,9 @@ def prepare(scenario: Scenario) -> Scenario:
             with progress("solving the wake") as advance:
                 path, units = field = field_of(scale, advance)
             with FieldFile(path) as file:
+                if file.units == "SI":
+                    measured = StreamSpeed.of(file, scale.diameter, scale.body)
+                    measured.check(scale.stream, f"robots.{name}.nodes.plant.stream")
                 fields[field] = Coverage(file, units)
             size = sum(used.size for used in fields.values())
             check_size(size, f"the fields up to robots.{name}", "let swimmers share a field")

@@ -1,7 +1,7 @@
 import pytest
 
 from neuromast_core.errors import InputError
-from trials import in_process
+from trials import in_process, scenario
 
 
 def test_evaluate_gives_an_interface_the_same_score_in_any_company(street_file):
@@ -20,6 +20,23 @@ def test_a_small_field_in_si_is_swum_and_its_region_told(write_street, tmp_path)
     result = in_process("wake", "evaluate", "--field", field, *scale, *odometry, *few)
     assert result["region"] == pytest.approx([-3.8, 10.85, -3.8, 3.8])
     assert result["sensing"]["best"]["success"] > 0.5
+
+
+def test_the_streams_speed_is_measured_and_a_wrong_one_is_refused(write_street, tmp_path):
+    field = write_street(tmp_path / "piv.nc", diameter=0.05, stream=0.08, duration=40)
+    command = "wake", "evaluate", "--field", field, "--diameter", 0.05, "--missions", 2
+    command += "--sensing", "centre"
+    for wrong in (0.1, 0.07):
+        with pytest.raises(InputError, match=rf"--stream is {wrong} m/s, .* measures 0\.079"):
+            in_process(*command, "--stream", wrong)
+    with pytest.raises(InputError, match=r"plant\.stream is 0\.1 m/s, .* measures 0\.079"):
+        scenario(f"plant.field={field}", "plant.diameter=0.05", name="wake")
+    assert in_process(*command)["stream_m_s"] == pytest.approx(0.08, rel=0.02)
+
+
+def test_a_scale_is_refused_for_a_field_that_has_none(street_file):
+    with pytest.raises(InputError, match="are for a --field in SI"):
+        in_process("wake", "evaluate", "--field", street_file, "--stream", 0.2, "--missions", 1)
 
 
 @pytest.mark.parametrize(

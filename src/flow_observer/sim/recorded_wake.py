@@ -34,20 +34,12 @@ class Coverage:
     def __init__(self, file: FieldFile, si: FieldUnits | None) -> None:
         if file.units == "SI" and si is None:
             raise InputError(
-                f"{file.path} is in metres and seconds; give the body's --diameter, the --stream "
-                "speed and, unless it is at the origin, the --body's centre"
+                f"{file.path} is in metres and seconds; give the body's --diameter and, unless it "
+                "is at the origin, the --body's centre"
             )
         self.units = units = si if si and file.units == "SI" else FieldUnits(1.0, 1.0)
-        x, y = (file.x - units.body[0]) / units.diameter, (file.y - units.body[1]) / units.diameter
+        x, y, self.region = spanned(file, units)
         time = (file.time - file.time[0]) * units.stream / units.diameter
-        extent = Box(x[0], x[-1], y[0], y[-1])
-        self.region = REGION.within(extent.grown(-ARM))
-        if self.region.within(SMALLEST_REGION) != SMALLEST_REGION:
-            raise InputError(
-                f"{file.path} does not cover the missions: it spans {extent}, and they need "
-                f"{SMALLEST_REGION.grown(ARM)}; use a larger field, or check the body's size and "
-                "place"
-            )
         if time[-1] < TIME_LIMIT - 1e-6:
             raise InputError(
                 f"{file.path} does not cover the missions: it lasts {time[-1]:.3g} D/U, and one "
@@ -60,6 +52,19 @@ class Coverage:
         self.size = 4 * math.prod(self.shape)
         """Bytes of memory."""
         check_size(self.size, file.path, "10 vectors a diameter, every 0.05 D/U, are enough")
+
+
+def spanned(file: FieldFile, units: FieldUnits) -> tuple[Floats, Floats, Box]:
+    """A field's x and y in D from the body, and the region in which swimmers must then stay."""
+    x, y = (file.x - units.body[0]) / units.diameter, (file.y - units.body[1]) / units.diameter
+    extent = Box(x[0], x[-1], y[0], y[-1])
+    region = REGION.within(extent.grown(-ARM))
+    if region.within(SMALLEST_REGION) != SMALLEST_REGION:
+        raise InputError(
+            f"{file.path} does not cover the missions: it spans {extent}, and they need "
+            f"{SMALLEST_REGION.grown(ARM)}; use a larger field, or check the body's size and place"
+        )
+    return x, y, region
 
 
 def check_size(size: int, what: object, remedy: str) -> None:
