@@ -40,6 +40,25 @@ def swim_figure(time: Floats, path: Floats, marks: Floats, pool: Floats | None) 
     return figure
 
 
+def top_figure(time: Floats, place: Floats, yaw: Floats | None, marks: Floats) -> "Figure":
+    """`place` holds x and y in m. `yaw` is in rad, and unknown to a video."""
+    figure = new_figure(9, 4)
+    panels = figure.subplots(1, 1 if yaw is None else 2, squeeze=False)[0]
+    shown = slice(None, None, len(time) // MOST_POINTS + 1)
+    x, y = (np.interp(marks, time, column) for column in place.T)
+    panels[0].plot(*place[shown].T)
+    panels[0].plot(x, y, "o", color="C0", ms=4)
+    panels[0].annotate("start", (x[0], y[0]), (0, 8), textcoords="offset points", ha="center")
+    panels[0].set(xlabel="x (m)", ylabel="y (m)")
+    panels[0].set_aspect("equal", adjustable="datalim")
+    if yaw is not None:
+        turned = np.degrees(yaw - yaw[0])
+        panels[1].plot(time[shown], turned[shown])
+        panels[1].set(xlabel="time (s)", ylabel="turned to the left (°)")
+        panels[1].update_datalim([(time[0], -5), (time[0], 5)])  # or rounding looks like a turn
+    return figure
+
+
 def command_figure(time: Floats, angles: Floats) -> "Figure":
     """`angles` are in rad, [times, joints]. A pair that moves as one is drawn once."""
     figure = new_figure(9, 3)

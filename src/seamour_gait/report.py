@@ -10,7 +10,17 @@ from neuromast_core.arrays import Floats
 from neuromast_core.parameters import settings_in
 from seamour_gait import figures
 from seamour_gait.attitude import euler_angles
-from seamour_gait.cycles import CYCLE_HEADER, cycle_metrics, cycle_row, known, per_cycle
+from seamour_gait.cycles import (
+    CYCLE_HEADER,
+    along_heading,
+    along_path,
+    course_metrics,
+    cycle_metrics,
+    cycle_row,
+    known,
+    motion_text,
+    per_cycle,
+)
 from seamour_gait.pool import MEASURED
 from seamour_gait.settings import PlayerSettings
 from seamour_gait.slew import Mode
@@ -18,7 +28,7 @@ from tank_trials.analysis.findings import TRUTH, Analysis, Findings, Recording, 
 
 FASTEST = 5.0  # m/s; beyond this, the plant has put the robot back in its dock
 POOL_HEADER = ("pool: forward", "pool: up", "pool: nose up")
-NOSE_UP = np.array([1, 1, -180 / np.pi])  # from x, z and pitch in rad
+NOSE_UP = np.array([1, 1, -180 / np.pi])  # from the distance ahead, z and pitch in rad
 MOST_ROWS = 200
 OVERHANG = 0.1  # s by which a cycle may reach beyond the recorded path
 
@@ -45,33 +55,42 @@ def examine(recording: Recording) -> Findings:
     if path is None:
         return Findings(headline, metrics, {"Motion": "no whole cycle was tracked"}, pictures)
     scored = spans[spans[:, 1] <= path.time[-1] + OVERHANG]
-    ends = np.stack([np.interp(scored, path.time, column) for column in path.values.T], axis=-1)
+    place, yaw = path.values[:, :2], path.values[:, 4]
+    if filmed := bool(np.isnan(yaw).all()):
+        yaw = _courses(path, scored)
+    side = np.column_stack([along_heading(place, yaw), path.values[:, 2:4]])
+    ends = _at(scored, path.time, side)
     periods = np.diff(scored)[:, 0]
     cycles = np.array([per_cycle(*each)[0] for each in zip(ends, periods, strict=True)])
-    from_start = NOSE_UP * (path.values - [*ends[0, 0, :2], 0])
-    forward, up, nose_up = NOSE_UP * (ends[-1, 1] - [*ends[0, 0, :2], 0])
+    from_start = NOSE_UP * (side - [*ends[0, 0, :2], 0])
+    _, up, nose_up = NOSE_UP * (ends[-1, 1] - [*ends[0, 0, :2], 0])
+    moments = np.unique(path.time.clip(scored[0, 0], scored[-1, 1]))
+    above, heading = _at(moments, path.time, place), np.interp(moments, path.time, yaw)
+    metrics |= course_metrics(above, heading) | ({"turned_deg": None} if filmed else {})
     metrics |= {
-        "forward_m": known(forward),
         "up_m": known(up),
         "nose_up_deg": known(nose_up),
         "per_cycle": cycle_metrics(cycles),
     }
-    motion = f"{forward:.2f} m forward"
-    if np.isfinite(up):
-        motion += f" and {up:+.2f} m up, with the nose at {nose_up:+.0f}°"
+    motion = motion_text(metrics)
     if len(scored) < len(spans):
         motion += f", in the first {len(scored)}, before it reached a boundary or was lost"
 
     pool = MEASURED.get(stroke.lower(), ())
     moved = np.cumsum([(0, 0, 0), *pool], axis=0) * [periods[0], periods[0], 1] if pool else None
     marks = np.unique(scored) - recording.origin
-    caption = "The swim, with a mark at each cycle."
     swim = partial(figures.swim_figure, path.time - recording.origin, from_start, marks, moved)
+    top = partial(
+        figures.top_figure, moments - recording.origin, above, None if filmed else heading, marks
+    )
+    pictures = {
+        "The swim, with a mark at each cycle. Forward is the way that it faced at the time.": swim,
+        "The swim from above, in the tank.": top,
+    } | pictures
     facts = {"Motion": motion + (", by video" if recording.track_origin else ", simulated")}
-    steps = np.linalg.norm(np.diff(path.values[:, :2], axis=0), axis=1)
-    travelled = np.diff(np.interp(scored, path.time, np.cumsum([0, *steps])))[:, 0]
+    travelled = np.diff(np.interp(scored, path.time, along_path(place)))[:, 0]
     table = _table(cycles, periods, travelled / periods, pool)
-    return Findings(f"{headline}: {motion}", metrics, facts, {caption: swim} | pictures, [table])
+    return Findings(f"{headline}: {motion}", metrics, facts, pictures, [table])
 
 
 def _whole_cycles(series: Any) -> Floats:
@@ -85,7 +104,7 @@ def _whole_cycles(series: Any) -> Floats:
 
 
 def _path(truth: Series, spans: Floats) -> Series | None:
-    """x, z and pitch through the cycles, up to any jump. A video from above gives x alone."""
+    """x, y, z, pitch and yaw through the cycles, up to any jump. A video gives x and y alone."""
     during = (truth.time >= spans[0, 0] - OVERHANG) & (truth.time <= spans[-1, 1] + OVERHANG)
     time, values = truth.time[during], truth.values[during]
     jumps = np.linalg.norm(np.diff(values[:, :3], axis=0), axis=1) > FASTEST * np.diff(time)
@@ -94,8 +113,20 @@ def _path(truth: Series, spans: Floats) -> Series | None:
     if len(time) < 2 or time[0] > spans[0, 0] + OVERHANG or time[-1] < spans[0, 1] - OVERHANG:
         return None
     if values.shape[1] == 2:
-        return Series(time, values[:, :1] * [1, np.nan, np.nan])
-    return Series(time, np.column_stack([values[:, [0, 2]], euler_angles(values[:, 3:])[:, 1]]))
+        return Series(time, np.pad(values, [(0, 0), (0, 3)], constant_values=np.nan))
+    _, pitch, yaw = euler_angles(values[:, 3:]).T
+    return Series(time, np.column_stack([values[:, :3], pitch, np.unwrap(yaw)]))
+
+
+def _courses(path: Series, spans: Floats) -> Floats:
+    """For want of a heading: at each moment, the direction in which its cycle took the robot."""
+    x, y = np.diff(_at(spans, path.time, path.values[:, :2]), axis=1)[:, 0].T
+    cycle = np.searchsorted(spans[1:, 0], path.time, side="right")
+    return np.unwrap(np.arctan2(y, x))[cycle]
+
+
+def _at(moments: Floats, time: Floats, values: Floats) -> Floats:
+    return np.stack([np.interp(moments, time, column) for column in values.T], axis=-1)
 
 
 def _table(

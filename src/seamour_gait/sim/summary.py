@@ -7,7 +7,14 @@ import numpy as np
 
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
-from seamour_gait.cycles import EPISODE, cycle_metrics, per_cycle
+from seamour_gait.cycles import (
+    EPISODE,
+    along_heading,
+    course_metrics,
+    cycle_metrics,
+    motion_text,
+    per_cycle,
+)
 from seamour_gait.reward import RewardWeights, reward
 from seamour_gait.robot import Robot
 from seamour_gait.sim.coefficients import coefficients
@@ -24,9 +31,8 @@ class Summary:
     metrics: dict[str, Any]
 
     def __str__(self) -> str:
-        return (
-            "{forward_m:.2f} m forward and {up_m:+.2f} m up, with the nose at {nose_up_deg:+.1f}°; "
-            "peak torque {peak_torque_n_m:.2f} N·m, {energy_j:.0f} J; reward {reward:.3f}"
+        return motion_text(self.metrics) + (
+            "; peak torque {peak_torque_n_m:.2f} N·m, {energy_j:.0f} J; reward {reward:.3f}"
         ).format(**self.metrics)
 
 
@@ -41,14 +47,16 @@ def summarise(
             "the model cannot follow this stroke on this robot; check the robot's file"
         )
     poses, energy = swims.pose()[0], float(swims.energy()[0])
-    cycles = per_cycle(poses[:: round(stroke.period / swims.step), [0, 2, 4]], stroke.period)
+    marks = np.column_stack([along_heading(poses[:, :2], poses[:, 5]), poses[:, [2, 4]]])
+    cycles = per_cycle(marks[:: round(stroke.period / swims.step)], stroke.period)
     # The step divides the period, and so the last one may reach beyond the duration.
     track = np.column_stack([swims.time, poses])
-    track[-1] = [np.interp(duration, swims.time, column) for column in track.T]
+    last = np.column_stack([track[-2:, :4], np.unwrap(track[-2:, 4:], axis=0)])
+    track[-1] = [np.interp(duration, last[:, 0], column) for column in last.T]
     final = track[-1:, 1:]
     metrics = {
         "reward": float(reward(final, duration, energy, weights or RewardWeights())[0]),
-        "forward_m": float(final[0, 0]),
+        **course_metrics(track[:, 1:3], track[:, 6]),
         "up_m": float(final[0, 2]),
         "nose_up_deg": float(-np.degrees(final[0, 4])),
         "peak_torque_n_m": float(swims.peak_torque()[0]),
