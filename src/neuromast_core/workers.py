@@ -8,7 +8,8 @@ from concurrent.futures import Executor, ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from dataclasses import dataclass
-from multiprocessing import get_context, parent_process
+from multiprocessing import Pipe, get_context
+from multiprocessing.connection import Connection
 from typing import Any
 
 import neuromast_core
@@ -60,7 +61,8 @@ def _perform(job: Job, version: str) -> Any:
 
 @contextmanager
 def _local(count: int) -> Iterator[Executor]:
-    pool = ProcessPoolExecutor(count, get_context("spawn"), _follow_parent)
+    workers_end, own_end = Pipe(duplex=False)
+    pool = ProcessPoolExecutor(count, get_context("spawn"), _follow_parent, (workers_end,))
     try:
         with one_thread():  # workers start as jobs are given out
             yield pool
@@ -69,19 +71,18 @@ def _local(count: int) -> Iterator[Executor]:
             "a worker was killed, perhaps for memory; run this again, with fewer --workers"
         ) from None
     finally:
-        for process in pool._processes.values():  # Python 3.14 has `terminate_workers` for this
-            process.terminate()
+        own_end.close()  # `shutdown` alone would wait for the jobs that have begun
         pool.shutdown(cancel_futures=True)
+        workers_end.close()
 
 
-def _follow_parent() -> None:
-    """Leave Ctrl-C to the parent, and end with it however it ends."""
+def _follow_parent(pipe: Connection) -> None:
+    """Leave Ctrl-C to the parent, and end when it closes the pipe, as it does however it ends."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def wait() -> None:
-        if parent := parent_process():
-            parent.join()
-            os._exit(1)
+        pipe.poll(None)
+        os._exit(1)
 
     threading.Thread(target=wait, daemon=True).start()
 
