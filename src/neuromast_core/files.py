@@ -1,15 +1,19 @@
-"""Files and folders that are written whole or not at all, and the versions of stored formats."""
+"""Files that are written whole or not at all, caches of them, and versions of stored formats."""
 
 import fcntl
 import hashlib
+import logging
 import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 
 from neuromast_core.errors import InputError
+
+log = logging.getLogger(__name__)
 
 
 @contextmanager
@@ -86,7 +90,8 @@ def write_text(path: Path, text: str) -> None:
 
 
 def digest_of(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def natural_order(path: Path) -> list[tuple[int, str]]:
@@ -96,9 +101,47 @@ def natural_order(path: Path) -> list[tuple[int, str]]:
 
 
 def cache_folder(kind: str) -> Path:
-    """For what can be made again."""
+    """For what can be made again. It exists, and can be written in."""
     user_cache = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
-    return Path(os.environ.get("NEUROMAST_CACHE") or f"{user_cache}/neuromast").expanduser() / kind
+    root = Path(os.environ.get("NEUROMAST_CACHE") or f"{user_cache}/neuromast").expanduser()
+    with suppress(OSError):
+        (root / kind).mkdir(parents=True, exist_ok=True)
+        if os.access(root / kind, os.W_OK):
+            return root / kind
+    folder = _temporary_cache(root) / kind
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+@cache
+def _temporary_cache(unwritable: Path) -> Path:
+    root = Path(gettempdir(), f"neuromast-{os.getuid()}")
+    root.mkdir(mode=0o700, exist_ok=True)
+    # Code is loaded from a cache, so nobody else may be able to put any there.
+    if (status := root.lstat()).st_uid != os.getuid() or status.st_mode & 0o022:
+        raise InputError(
+            f"cannot write in {unwritable}, and others can write in {root}; "
+            "set NEUROMAST_CACHE to a folder of your own"
+        )
+    log.warning("Cannot write in %s, so the cache is in %s.", unwritable, root)
+    return root
+
+
+def keep_checksum(cached: Path) -> None:
+    """Beside a file that was just made, for `is_intact`."""
+    write_text(_checksum_file(cached), digest_of(cached))
+
+
+def is_intact(cached: Path) -> bool:
+    """Whether the file is there, and every byte is as it was at `keep_checksum`."""
+    try:
+        return _checksum_file(cached).read_bytes() == digest_of(cached).encode()
+    except OSError:
+        return False
+
+
+def _checksum_file(cached: Path) -> Path:
+    return cached.with_name(f"{cached.name}.sha256")
 
 
 def check_version(path: Path | str, found: object, supported: int) -> None:

@@ -86,6 +86,14 @@ def test_an_interrupted_study_resumes_without_repeating_a_job(tmp_path):
         study(out, HERE, {}, plan)
 
 
+def test_a_damaged_result_is_found_again(tmp_path):
+    with pytest.raises(KeyboardInterrupt):
+        study(tmp_path / "study", HERE, {"a": lambda: [1, 2], "b": interrupt})
+    [kept] = tmp_path.glob("study/*/job_*")
+    kept.write_bytes(bytes(kept.stat().st_size))
+    assert study(tmp_path / "study", HERE, {"a": lambda: [1, 2]}) == {"a": [1, 2]}
+
+
 def test_two_processes_cannot_share_a_study(tmp_path):
     with open_study(tmp_path / "study", {}, HERE), pytest.raises(InputError, match="at work"):
         study(tmp_path / "study", HERE, {})

@@ -10,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from neuromast_core.errors import InputError
-from neuromast_core.files import cache_folder, written_whole
+from neuromast_core.files import cache_folder, is_intact, keep_checksum, written_whole
 from tank_trials.bags.channels import ros_prefixes
 
 ROOMS = ("core", "link", "models", "sil")
@@ -36,10 +36,10 @@ def built_harness() -> Path:
     files += sorted(_installed("share/neuromast/msg").glob("Board*.msg"))
     digest = hashlib.sha256(b"".join([repr(command).encode(), *map(Path.read_bytes, files)]))
     library = cache_folder("firmware") / f"harness-{digest.hexdigest()[:16]}.so"
-    library.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(library.with_suffix(".lock")):
-        if not library.exists():
+        if not is_intact(library):
             _compile(command, library)
+            keep_checksum(library)
     return library
 
 

@@ -14,8 +14,7 @@ from flow_fields.field_file import FieldFile
 from flow_fields.lattice.case import Case, Results
 from flow_fields.lattice.limits import check_disk, check_memory
 from flow_fields.lattice.recording import DivergedError, record
-from neuromast_core.errors import InputError
-from neuromast_core.files import cache_folder, check_new, written_whole
+from neuromast_core.files import cache_folder, check_new, is_intact, keep_checksum, written_whole
 from neuromast_core.terminal import Advance, unseen
 from neuromast_core.threads import cores
 
@@ -54,13 +53,12 @@ def solved(
     path = cache_folder("flow") / f"{case.kind}-{_key(case, threads)}.nc"
 
     # A field appears whole, so reading one needs no lock.
-    results, cached = None if fresh else _stored_results(path), True
-    if results is None:
+    if not (cached := not fresh and is_intact(path)):
         with _locked(path.with_suffix(".lock")):
-            if fresh or _stored_results(path) is None:
+            if not (cached := not fresh and is_intact(path)):
                 _solve(case, path, threads, fresh, advance)
-                cached = False
-            results = _stored_results(path) or {}
+    with FieldFile(path) as file:
+        results = json.loads(file.attributes["results"])
     if out is not None:
         with written_whole(out) as draft:
             shutil.copyfile(path, draft)
@@ -79,7 +77,6 @@ def _locked(path: Path) -> Iterator[None]:
     """The system frees the lock when its process ends, however that happens."""
     from filelock import FileLock, Timeout  # it imports asyncio
 
-    path.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(path)
     try:
         held = lock.acquire(blocking=False)
@@ -90,16 +87,9 @@ def _locked(path: Path) -> Iterator[None]:
         yield
 
 
-def _stored_results(path: Path) -> Results | None:
-    try:
-        with FieldFile(path) as file:
-            results: Results = json.loads(file.attributes["results"])
-    except (InputError, KeyError):
-        return None
-    return results
-
-
 def _solve(case: Case, path: Path, threads: int, fresh: bool, advance: Advance) -> None:
+    if path.exists() and not fresh:
+        log.warning("Solving again, since %s does not match its checksum.", path)
     unfinished = path.with_suffix(".unfinished")
     if fresh and unfinished.exists():
         shutil.rmtree(unfinished)
@@ -111,4 +101,5 @@ def _solve(case: Case, path: Path, threads: int, fresh: bool, advance: Advance) 
     except DivergedError:
         shutil.rmtree(unfinished)
         raise
+    keep_checksum(path)
     shutil.rmtree(unfinished)

@@ -10,6 +10,7 @@ from math import prod
 from pathlib import Path
 from time import monotonic
 from zipfile import BadZipFile
+from zlib import crc32
 
 import numpy as np
 
@@ -41,6 +42,8 @@ class Progress:
     seconds: float = 0.0
     """Spent in stepping."""
     signals: list[Floats] = field(default_factory=list)
+    checksum: int = 0
+    """The CRC-32 of the frames so far."""
 
     @property
     def frames(self) -> int:
@@ -68,7 +71,9 @@ def record(case: Case, folder: Path, threads: int, advance: Advance) -> Path:
             with np.errstate(all="ignore"):
                 done.signals.append(_sound(flow.signal(), case, flow))
                 if done.frames:
-                    file.write(_sound(flow.frame(), case, flow).astype(np.float32).tobytes())
+                    frame = _sound(flow.frame(), case, flow).astype(np.float32).tobytes()
+                    file.write(frame)
+                    done.checksum = crc32(frame, done.checksum)
             count = len(done.signals)
             may_end = case.steps is None and not done.frames and count % SETTLING_CHECKS == 0
             if may_end and flow.has_settled(np.array(done.signals)):
@@ -105,8 +110,11 @@ def _resumed(flow: Flow, checkpoint: Path, tape: Path, frame_bytes: int) -> Prog
         with checkpoint.open("rb") as file, np.load(file) as archive:
             saved = dict(archive)
         done = Progress(int(saved["warm_up"]), float(saved["seconds"]), list(saved["signals"]))
-        if tape.stat().st_size < done.frames * frame_bytes:
-            raise EOFError("its frames are cut short")
+        with tape.open("rb") as file:
+            for _ in range(done.frames):
+                done.checksum = crc32(file.read(frame_bytes), done.checksum)
+        if done.checksum != saved["checksum"]:
+            raise ValueError("its frames are damaged")
         flow.lattice.restore(saved)
     except (OSError, EOFError, KeyError, ValueError, BadZipFile) as error:
         log.warning("Starting again, since the checkpoint cannot be used: %s", error)

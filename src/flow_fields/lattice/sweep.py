@@ -32,9 +32,8 @@ from neuromast_core.kernels import kernel
 DEPTH = 12  # steps that a wavefront takes at once
 TILE_ROWS = 24  # rows of a plane that it spans
 
-# Without _nrt=False, threads would fight over the arrays' reference counts. LLVM inlines
-# in less time than Numba's own `inline` takes.
-compiled = kernel(nogil=True, _nrt=False, forceinline=True)
+# LLVM inlines in less time than Numba's own `inline` takes.
+compiled = kernel(nogil=True, forceinline=True)
 
 
 class Layout:

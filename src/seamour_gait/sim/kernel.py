@@ -94,4 +94,4 @@ def _swim(
 _SOURCES = (lanes, joints, kinematics, robot, algebra, coefficients, dynamics, forces, layout)
 _DIGEST = hashlib.sha256("".join(map(inspect.getsource, _SOURCES)).encode()).hexdigest()[:12]
 _swim.__qualname__ += f"_{_DIGEST}"
-swim: Callable[..., None] = kernel(nogil=True, _nrt=False)(_swim)
+swim: Callable[..., None] = kernel(nogil=True)(_swim)

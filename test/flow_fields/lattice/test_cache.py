@@ -74,11 +74,21 @@ def test_a_copy_goes_to_a_new_folder_and_replaces_nothing(tmp_path):
     assert late.read_text() == "mine"
 
 
-def test_a_damaged_entry_is_solved_again():
-    path = solved(WAKE).path
-    path.write_bytes(path.read_bytes()[:5000])
-    assert not solved(WAKE).cached
-    assert len(frames(path)) == 51
+def cut(data):
+    return data[:1000]
+
+
+def zeroed(data):
+    middle = len(data) // 2
+    return data[:middle] + bytes(4096) + data[middle + 4096 :]
+
+
+@pytest.mark.parametrize("damage", [cut, zeroed])
+def test_a_damaged_entry_is_solved_again(damage):
+    sound = frames(path := solved(WAKE).path)
+    path.write_bytes(damage(path.read_bytes()))
+    assert [solved(WAKE).cached for _ in range(2)] == [False, True]
+    np.testing.assert_array_equal(frames(path), sound)
 
 
 @pytest.mark.parametrize("case", [WAKE, JET], ids=["wake", "jet"])
@@ -89,7 +99,7 @@ def test_an_interrupted_run_caches_nothing_and_resumes_exactly(case, at, cache, 
     shown = []
     resumed = frames(solved(case, advance=shown.append).path)
     assert at < shown[0] < shown[-1] == 1
-    assert {path.suffix for path in cache.iterdir()} <= {".nc", ".lock"}
+    assert {path.suffix for path in cache.iterdir()} <= {".nc", ".sha256", ".lock"}
     np.testing.assert_array_equal(resumed, frames(solved(case, fresh=True).path))
 
 
@@ -106,10 +116,11 @@ def test_a_killed_run_frees_its_lock_and_resumes(cache, caplog):
 
 
 @pytest.mark.parametrize("name", ["checkpoint.npz", "frames.f32"])
-def test_a_damaged_checkpoint_starts_the_run_again(name, cache, monkeypatch):
+@pytest.mark.parametrize("damage", [cut, zeroed])
+def test_a_damaged_checkpoint_starts_the_run_again(name, damage, cache, monkeypatch):
     interrupt(WAKE, monkeypatch, 0.8)
     (damaged,) = cache.glob(f"*/{name}")
-    damaged.write_bytes(damaged.read_bytes()[:1000])
+    damaged.write_bytes(damage(damaged.read_bytes()))
     again = frames(solved(WAKE).path)
     np.testing.assert_array_equal(again, frames(solved(WAKE, fresh=True).path))
 
