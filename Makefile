@@ -10,13 +10,29 @@ unexport PYTHONDONTWRITEBYTECODE
 
 DEV := $(VENV)/.installed $(VENV)/.dev
 
-.PHONY: demo test python-test firmware-test lint format validate bench docs lock clean
+.PHONY: demo test quick python-test firmware-test lint format validate bench docs lock clean
 
 demo: $(VENV)/.installed
 	$(BIN)/neuromast run plume
 
 test:
 	$(MAKE) --no-print-directory --jobs 3 firmware-test lint python-test
+	@$(MAKE) --no-print-directory -C firmware skipped
+
+# The methods, the guard, the readers and the manual. None needs a solved flow or training.
+QUICK := test/test_docs.py test/neuromast_core/test_tables.py test/neuromast_core/test_yaml_files.py \
+	test/carl_nav/survey test/carl_nav/sim/test_plant.py test/carl_nav/test_episodes.py \
+	test/carl_nav/test_navigator.py test/carl_nav/test_pitot.py \
+	test/flow_fields/test_importers.py test/flow_fields/test_stored.py \
+	test/flow_observer/test_compensation.py test/flow_observer/test_controller.py \
+	test/flow_observer/test_sensing.py test/seamour_gait/devices test/seamour_gait/test_player.py \
+	test/seamour_gait/test_strokes.py test/whisker_perception/test_tunnel.py \
+	test/tank_trials/bags/test_reader.py test/tank_trials/graph
+quick: $(DEV)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/lint-imports --cache-dir .import_cache
+	$(BIN)/pytest --quiet --numprocesses 2 --dist worksteal $(QUICK)
 
 python-test: $(DEV)
 	$(BIN)/pytest --numprocesses 2 --dist worksteal

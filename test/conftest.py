@@ -5,6 +5,8 @@ import pytest
 
 from trials import run_scenario
 
+pytest_plugins = ["skips"]
+
 # Each test process keeps to a ROS domain of its own, and the product keeps it on loopback.
 os.environ["ROS_DOMAIN_ID"] = str(20 + os.getpid() % 80)
 
