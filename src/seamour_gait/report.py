@@ -122,7 +122,8 @@ def _courses(path: Series, spans: Floats) -> Floats:
     """For want of a heading: at each moment, the direction in which its cycle took the robot."""
     x, y = np.diff(_at(spans, path.time, path.values[:, :2]), axis=1)[:, 0].T
     cycle = np.searchsorted(spans[1:, 0], path.time, side="right")
-    return np.unwrap(np.arctan2(y, x))[cycle]
+    courses: Floats = np.unwrap(np.arctan2(y, x))[cycle]
+    return courses
 
 
 def _at(moments: Floats, time: Floats, values: Floats) -> Floats:
