@@ -40,10 +40,7 @@ if(NOT NEUROMAST_WHEEL)
     ament_python_install_package(${package} PACKAGE_DIR src/${package} SETUP_CFG ${no_cfg})
   endforeach()
 
-  file(GENERATE OUTPUT neuromast CONTENT
-    "#!${Python3_EXECUTABLE}\nfrom neuromast_cli.main import main\n\nmain()\n")
-  install(PROGRAMS ${PROJECT_BINARY_DIR}/neuromast DESTINATION bin)
-  install(PROGRAMS ${PROJECT_BINARY_DIR}/neuromast DESTINATION lib/${PROJECT_NAME})
+  include(cmake/executables.cmake)
 endif()
 
 ament_export_dependencies(rosidl_default_runtime)

@@ -67,6 +67,8 @@ lock:
 	$(LOCK) --all-extras --output-file requirements/dev.txt
 	sed -i -E '/^(cuda-|nvidia-|triton)/d' requirements/dev.txt
 	$(LOCK) --constraints requirements/dev.txt --output-file requirements/demo.txt
+	$(LOCK) --extra pi --constraints requirements/dev.txt --output-file requirements/pi.txt
+	sed -i -E '/^(ros-|empy|lark|setuptools)/d' requirements/pi.txt
 
 clean:
 	rm -rf $(VENV) build dist

@@ -10,7 +10,6 @@ import pytest
 import yaml
 
 from flow_fields.field_file import FieldFile
-from seamour_gait.settings import calibration_of
 from trials import neuromast_here, scenario
 
 STORED = Path(__file__).parent / "stored"
@@ -35,11 +34,16 @@ def read(path):
 
 
 def assert_holds(now, then, place=""):
-    """All that was there is the same, though keys may have been added."""
+    """All that was there is the same, but what was wrong, and keys may have been added."""
     if isinstance(then, dict):
         for key, value in then.items():
             assert key in now, f"{place}.{key}"
-            assert_holds(now[key], value, f"{place}.{key}")
+            if key == "finds_per_hour":  # which counted only those of whole episodes
+                assert now[key] >= value, place
+            elif then.get("policy") == "survey" and key.startswith(("success", "lift_")):
+                assert now[key] is None, place  # a survey has no episodes to succeed in
+            else:
+                assert_holds(now[key], value, f"{place}.{key}")
     elif isinstance(then, list):
         assert len(now) == len(then), place
         for index, pair in enumerate(zip(now, then, strict=True)):
@@ -105,9 +109,9 @@ def test_a_runs_scenario_still_runs(name):
 def test_calibrations_reach_the_real_robots():
     carl = scenario("calibration=calibrations").robots["carl1"]
     assert carl.nodes["pitot"].coefficient_squared == 0.3101
-    servos = calibration_of(scenario(name="gait", backend="hardware").robots["seamour1"].nodes)
+    servos = scenario(name="gait", backend="hardware").robots["seamour1"].nodes["servos"]
     stored = yaml.safe_load(Path("calibrations/seamour1/0001.servos.yaml").read_text())
-    assert_holds(servos.model_dump(mode="json"), stored)
+    assert_holds(servos.calibrated("hardware").model_dump(mode="json"), stored)
 
 
 def test_a_studys_network_scores_what_the_study_says():

@@ -36,12 +36,19 @@ class Study:
 
     def run(self, jobs: Mapping[str, Job], advance: Advance = unseen) -> dict[str, Any]:
         """The result of each job by its name, which must be unique in the study."""
-        waiting = {name: job for name, job in jobs.items() if not self._kept(name).exists()}
+        waiting = {name: job for name, job in jobs.items() if not self._is_done(name)}
         with closing(self.workers.finish(waiting)) as finished:
             for done, (name, result) in enumerate(finished, len(jobs) - len(waiting) + 1):
                 write_text(self._kept(name), json.dumps(result))
                 advance(done / len(jobs))
         return {name: json.loads(self._kept(name).read_bytes()) for name in jobs}
+
+    def _is_done(self, name: str) -> bool:
+        try:
+            json.loads(self._kept(name).read_bytes())
+        except (FileNotFoundError, ValueError):  # a result that is cut or zeroed is found again
+            return False
+        return True
 
     def _kept(self, name: str) -> Path:
         return self.folder / UNFINISHED / f"job_{hashlib.sha256(name.encode()).hexdigest()}.json"

@@ -19,7 +19,7 @@ from tank_trials.replay.comparison import compare_outputs
 from tank_trials.replay.lineage import replay_scenario
 from tank_trials.runner.container import contained
 from tank_trials.runs import Run
-from tank_trials.trial import begin, perform
+from tank_trials.trial import begun, perform
 from trials import messages, run_scenario, scenario, seconds
 
 
@@ -60,9 +60,8 @@ def test_a_replay_repeats_an_operators_requests_and_notices_another_stroke(tmp_p
     assert played == {1: "a", 2: "b"}
     for stroke, identical in ("a", True), ("c", False):
         replayed = replay_scenario(run.folder, [f"player.stroke={stroke}"])
-        assert (
-            perform(replay := begin(replayed, tmp_path / stroke, "lock-step"), "lock-step") is None
-        )
+        with begun(replayed, tmp_path / stroke, "lock-step") as replay:
+            assert perform(replay, "lock-step") is None
         assert compare_outputs(replay).identical is identical
 
 

@@ -1,6 +1,7 @@
 """Hosts on a network of their own, made of network namespaces."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -20,6 +21,8 @@ NO_PROFILE = dict.fromkeys(
 
 
 def namespaces_allowed():
+    if not all(map(shutil.which, ("unshare", "nsenter", "ip"))):
+        return False
     return subprocess.run(["unshare", "--net", "true"], capture_output=True).returncode == 0
 
 

@@ -1,13 +1,14 @@
 """What a user's package might hold, for scenarios to name."""
 
 import numpy as np
-from geometry_msgs.msg import TwistStamped
+from geometry_msgs.msg import PointStamped, TwistStamped
 
 from carl_nav.nodes.navigator import NavigatorNode
 from neuromast_core.errors import InputError
 from neuromast_core.parameters import Parameters
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import SECOND, stamp_of
+from tank_trials.graph.system import Topic
 
 
 class AlwaysLeft:
@@ -62,3 +63,25 @@ class CrashingNavigator(NavigatorNode):
 class Unplugged(TrialNode):
     def setup(self):
         raise InputError("plug in the probe")
+
+
+class GaugeSettings(Parameters):
+    offset: float = 0.0
+
+
+class DepthGauge(TrialNode):
+    settings_model = GaugeSettings
+    own_topics = (Topic("depth", "geometry_msgs/msg/PointStamped", "gauge", 10, "estimate", ""),)
+
+    def setup(self):
+        self.depths = self.output("depth")
+        self.join({"pitot": self.on_reading})
+
+    def on_reading(self, reading):
+        depth = PointStamped(header=reading.header)
+        depth.point.z = reading.depth + self.settings.offset
+        self.depths.publish(depth)
+
+
+class Headless(TrialNode):
+    own_topics = (Topic("count", "std_msgs/msg/Int32", "log", None, "estimate", ""),)

@@ -13,7 +13,7 @@ from neuromast_core.errors import InputError
 from neuromast_core.seeds import stream
 from tank_trials.graph.plan import plan_nodes
 from tank_trials.graph.stamps import SECOND, stamp_of, stamped
-from tank_trials.runner.container import hosted
+from tank_trials.runner.container import contained
 from tank_trials.runs import Run
 from trials import scenario
 from whisker_perception.datasets.tip_tables import write_tips
@@ -159,7 +159,7 @@ def tracked(folder, rest, offset=0):
     )
     run = Run.create(scenario(*settings, name="whisker", backend="hardware"), folder / "run")
     frame = image(Renderer(TrackerSettings(), stream(0, "")).frame(rest - [0, 0.002]))
-    with hosted(run, plan_nodes(run.scenario), lock_step=False) as host:
+    with contained(run, plan_nodes(run.scenario), lock_step=False) as host:
         driver = next(node for node in host.nodes if node.plan.role == "conductor")
         publisher, sent, batches, said = (
             driver.create_publisher(Image, "/camera/image_raw", 5),

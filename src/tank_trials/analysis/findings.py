@@ -56,6 +56,8 @@ class Recording:
     """Where its ground truth came from, if that is a video."""
     control: Control = field(default_factory=Control)
     """When its policy steered it. No success or rate may count any other time."""
+    changes: Sequence[str] = ()
+    """The parameters that were set during the trial, in words."""
 
     @property
     def robot(self) -> Robot:

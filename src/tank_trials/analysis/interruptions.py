@@ -11,9 +11,9 @@ from tank_trials.analysis.control import Control, Lapse
 from tank_trials.analysis.findings import Recording
 from tank_trials.analysis.series import Overheard
 from tank_trials.checks.watch import LONGEST_SILENCE, SILENT_PERIODS
-from tank_trials.graph.plan import MANUAL
+from tank_trials.graph.plan import MANUAL, PARAMETER_CHANGES
 from tank_trials.graph.scenario import Scenario
-from tank_trials.graph.stamps import SECOND, stamp_of
+from tank_trials.graph.stamps import SECOND, from_time, stamp_of
 from tank_trials.graph.system import Topic
 from tank_trials.safety.guard import BY_HAND, ENDED, GUARD_STATE, ROUTINE_DISARMING, GuardSettings
 
@@ -22,7 +22,11 @@ MOST_BEHIND = 2.0  # s that a trial may lag the wall clock
 
 def to_overhear(scenario: Scenario) -> Overheard:
     return Overheard(
-        events=[f"/{name}/{GUARD_STATE.name}" for name in scenario.robots],
+        events=[
+            f"/{name}/{topic.name}"
+            for name in scenario.robots
+            for topic in (GUARD_STATE, PARAMETER_CHANGES)
+        ],
         timed=[
             f"/{name}/{topic.name}"
             for name, robot in scenario.robots.items()
@@ -58,6 +62,15 @@ def control_of(
             faults.append(f"stalled for {lost:.1f} s, from {stalls[0].start - origin:.1f} s")
             lapses += stalls
     return Control(lapses), faults
+
+
+def changes_in(recording: Recording, overheard: Overheard) -> list[str]:
+    """The parameters that were set during the trial."""
+    return [
+        f"{change.node}.{change.name} was set to {change.value} at "
+        f"{from_time(change.acts_from) / SECOND - recording.origin:.1f} s"
+        for change in overheard.messages(f"/{recording.name}/{PARAMETER_CHANGES.name}")
+    ]
 
 
 def lag_faults(scenario: Scenario, record: dict[str, Any]) -> list[str]:

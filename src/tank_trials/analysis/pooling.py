@@ -114,6 +114,7 @@ def pool(
                 left_out[f"{run.folder} {robot}"] = why
                 continue
             settings = _settings(run, scenario, robot, paths) | {"criterion": findings.criterion}
+            settings["changes"] = "; ".join(recordings.robots[robot].changes) or "none"
             swim = _swim(recordings.robots[robot], settings)
             members.append(
                 Member(run.folder, robot, swim, settings, findings.success, findings.finds)
@@ -150,7 +151,8 @@ def _unfit(run: Run) -> str | None:
 
 
 def _swim(recording: Recording, settings: dict[str, str]) -> object:
-    if recording.robot.backend == "sim":  # a longer simulation begins as a shorter one does
+    # A longer simulation begins as a shorter one does, unless someone else's node steers it.
+    if recording.robot.backend == "sim" and not recording.robot.external:
         return recording.scenario.seed, recording.name, frozenset(settings.items())
     measured = hashlib.sha256()
     for topic in recording.robot.kind.topics:

@@ -5,7 +5,7 @@ from pkgutil import resolve_name
 
 from neuromast_core.terminal import Advance, unseen
 from tank_trials.analysis.findings import TRUTH, Analysis, Recording
-from tank_trials.analysis.interruptions import control_of, lag_faults, to_overhear
+from tank_trials.analysis.interruptions import changes_in, control_of, lag_faults, to_overhear
 from tank_trials.analysis.series import read_series
 from tank_trials.analysis.tracks import attached_track
 from tank_trials.bags.reader import Bag
@@ -47,7 +47,7 @@ def read_recordings(run: Run, scenario: Scenario, advance: Advance = unseen) -> 
         departed = bool(scenario.replay) and name in replay.get("departed", [name])
         recording = Recording(scenario, name, own, departed)
         control, faults = control_of(recording, overheard, record)
-        robots[name] = replace(recording, control=control)
+        robots[name] = replace(recording, control=control, changes=changes_in(recording, overheard))
         notices += [f"{name} {fault}" for fault in faults]
     return Recordings(run, scenario, robots, [*notices, *lag_faults(scenario, record)])
 

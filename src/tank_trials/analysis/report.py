@@ -133,6 +133,9 @@ def _examine(recording: Recording) -> Findings:
         metrics["not_counted_s"] = lost
         told = ", ".join(f"{seconds:.1f} s {cause}" for cause, seconds in lost.items())
         findings = replace(findings, headline=f"{findings.headline}; not counted: {told}")
+    if recording.changes:
+        metrics["parameter_changes"] = list(recording.changes)
+        findings = replace(findings, notices=[*findings.notices, *recording.changes])
     if recording.track_origin:
         findings = replace(findings, facts={**findings.facts, "Position": recording.track_origin})
     if not recording.departed:

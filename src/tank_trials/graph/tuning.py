@@ -46,27 +46,29 @@ class Tuning:
             prefix = f"{robot}." * (given.mode != "alone" and given.plan.namespace == "/")
             for settings in (given.settings[robot], given.supplied[robot]):
                 for name, value, meaning in flattened(settings, prefix):
-                    fixed = not any(f"{name}.".startswith(f"{each}.") for each in node.tunable)
                     about = ParameterDescriptor(
-                        description=meaning, read_only=fixed, dynamic_typing=True
+                        description=meaning,
+                        read_only=not self._is_tunable(name),
+                        dynamic_typing=True,
                     )
                     node.declare_parameter(name, value, about, ignore_override=True)
 
     def _vet(self, parameters: list[Any]) -> Any:
-        values = {each.name: each.value for each in parameters}
         try:
-            if "use_sim_time" in values:
+            if any(each.name == "use_sim_time" for each in parameters):
                 raise InputError("use_sim_time cannot change while the node runs")
-            if self._given.key.required or self._node.backend == "replay":
-                raise InputError("parameters cannot be set in a replay, or across hosts")
-            self._node.check_settings(self._with(values))
+            if values := self._settings_among(parameters):
+                if self._given.key.required or self._node.backend == "replay":
+                    raise InputError("parameters cannot be set in a replay, or across hosts")
+                self._node.check_settings(self._with(values))
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
         return SetParametersResult(successful=True)
 
     def _accept(self, parameters: list[Any]) -> None:
         node = self._node
-        values = {each.name: each.value for each in parameters}
+        if not (values := self._settings_among(parameters)):
+            return
         stamp = node.now() if self.latest is None else self.latest
         acts_from = stamp + DELAY * (self.latest is not None and self._given.mode != "alone")
         self._schedule(values, acts_from)
@@ -75,6 +77,13 @@ class Tuning:
             change = ParameterChange(node=node.plan.name, name=name, value=text)
             set_time(change.acts_from, acts_from)
             self._record.publish(stamped(change, stamp))
+
+    def _settings_among(self, parameters: list[Any]) -> dict[str, Any]:
+        """A node may declare further parameters in the usual way."""
+        return {each.name: each.value for each in parameters if self._is_tunable(each.name)}
+
+    def _is_tunable(self, name: str) -> bool:
+        return any(f"{name}.".startswith(f"{each}.") for each in self._node.tunable)
 
     def _repeat(self, change: Any) -> None:
         if change.node == self._node.plan.name:

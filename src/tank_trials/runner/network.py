@@ -90,7 +90,8 @@ def ros_context(*, isolated: bool, reach: Reach = LOOPBACK) -> Iterator[Any]:
         ROS_AUTOMATIC_DISCOVERY_RANGE="OFF" if isolated else "SYSTEM_DEFAULT",
     )
     context = rclpy.Context()
-    rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
+    arguments = ["--ros-args", "--disable-external-lib-logs"]  # HOME may be read-only
+    rclpy.init(args=arguments, context=context, signal_handler_options=SignalHandlerOptions.NO)
     try:
         with _bound(context, reach):
             yield context
