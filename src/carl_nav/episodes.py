@@ -59,7 +59,8 @@ def finds(jet: Ints, touching: Flags) -> Flags:
     visits = np.stack([robot, jet[robot, step], walls[robot, step]])
     found = np.zeros(jet.shape, bool)
     found[robot, step] = np.diff(visits, axis=1, prepend=-1).any(axis=0)
-    return found & entered
+    found &= entered
+    return found
 
 
 def jet_within(distances: Floats, radius: float) -> Ints:

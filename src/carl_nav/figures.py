@@ -10,7 +10,9 @@ from neuromast_core.arrays import Flags, Floats
 from neuromast_core.errors import InputError
 from neuromast_core.figures import new_figure
 from tank_trials.analysis.proportions import Proportion
+from tank_trials.graph.loading import read_scenario
 from tank_trials.graph.scenario import Scenario
+from tank_trials.graph.water import Water
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -20,6 +22,11 @@ FOUND, MISSED = "#d55e00", "#59636e"
 GRID_POINTS = 300  # along the tank
 TRACE_POINTS = 3000
 PAPER_SUCCESS = {"random": 0.14, "gradient": 0.37}  # in the tank, figure 2E
+
+
+def is_the_papers(water: Water) -> bool:
+    """Whether the paper's figures of success may be drawn beside ones from this water."""
+    return water.model_dump() == read_scenario("plume").water.model_dump()
 
 
 def path_figure(

@@ -37,7 +37,7 @@ class Judgement:
 
         if self.by_position:
             jet = jet_within(jet_distances(traces.position, water.centres), self.radius)
-            seen = np.isfinite(traces.position).all(axis=1)
+            seen = np.isfinite(traces.position[:, 0])
         else:
             jet, seen = lifts(traces, scoring.lift), np.isfinite(traces.depth)
         watched = np.diff(stamps)[seen[1:] & control.throughout(stamps[:-1], stamps[1:])]
@@ -49,8 +49,8 @@ class Judgement:
         cores, rise_needed = _among(lifted, entered & counted), f"{100 * scoring.lift:g} cm"
         if self.by_position and cores.hits < cores.trials / 2:
             self.blind = (
-                f"it rose by {rise_needed} in only {cores.hits} of the {cores.trials} episodes "
-                "that entered a jet, so the jets are too weak to be judged by lift"
+                f"it rose by {rise_needed} in {cores.hits} of the {cores.trials} episodes "
+                "that entered a jet, so the jets seem too weak to be judged by lift"
             )
         elif not (self.by_position or count) and self.success.trials >= FEW_EPISODES:
             highest = np.fmax.reduce(rise(traces)[held], initial=0)

@@ -22,7 +22,6 @@ from carl_nav.sim.settings import PlantSettings
 from carl_nav.system import MAPPER
 from neuromast_core.parameters import settings_in
 from tank_trials.analysis.findings import TRUTH, Analysis, Findings, Recording, Table
-from tank_trials.graph.loading import read_scenario
 
 SUCCESS_KEYS = ("successes", "success", "success_interval")
 LIFT_KEYS = ("success_by_lift", "lift_agreement")
@@ -79,9 +78,9 @@ def examine(recording: Recording) -> Findings:
     caption = "Sensor readings. Episodes that found a jet are shaded."
     pictures[caption] = partial(figures.sensor_figure, traces, judged.scores, judged.found)
     if judged.success.trials and rates:
-        pictures["Success, with Wilson's 95% interval."] = lambda: figures.success_figure(
-            rates, figures.PAPER_SUCCESS.get(policy) if _as_in_the_paper(recording) else None
-        )
+        paper = figures.PAPER_SUCCESS.get(policy) if _as_in_the_paper(recording) else None
+        caption = "Success, with Wilson's 95% interval."
+        pictures[caption] = partial(figures.success_figure, rates, paper)
     return Findings(
         f"{policy} policy, {'; '.join(told)}",
         {"policy": policy} | metrics,
@@ -106,7 +105,7 @@ def _as_in_the_paper(recording: Recording) -> bool:
     """Whether the tank, the jets, the sensors' spacing and the scoring are all the paper's."""
     robot = recording.robot
     return (
-        recording.scenario.water.model_dump() == read_scenario("plume").water.model_dump()
+        figures.is_the_papers(recording.scenario.water)
         and settings_in(robot.nodes, "plant", PlantSettings).spacing == PlantSettings().spacing
         and robot.scoring.model_dump() == Scoring().model_dump()
     )

@@ -157,7 +157,7 @@ def _evaluate_batch(
     radius = scoring.radius * scenario.water.nozzle
     surveys = {name: s.pilot for name, s in swimmers.items() if isinstance(s.pilot, Survey)}
     touching, felt = np.zeros((2, steps, len(swimmers), batch), bool)
-    jet = np.full(touching.shape, -1, np.int8)
+    jet: Ints = np.full(touching.shape, -1, np.int8)
     entered_at = np.full(centres.shape[:2], np.inf)
     closest = np.full(batch, np.inf)
     for index in range(steps):
@@ -184,7 +184,8 @@ def _evaluate_batch(
             closest = np.minimum(closest, gaps.min(axis=(0, 1)))
         advance((index + 1) / steps)
 
-    touching, felt, jet = (trace.reshape(steps, -1).T for trace in (touching, felt, jet))
+    touching, felt = (trace.reshape(steps, -1).T for trace in (touching, felt))
+    jet = jet.reshape(steps, -1).T
     bouncing = np.repeat([each.policy != SURVEY for each in navigators(scenario).values()], batch)
     episodes = Episodes.between_contacts(touching)
     pilots = (swimmer.pilot for swimmer in swimmers.values() if not swimmer.plant.failed)

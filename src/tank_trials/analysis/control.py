@@ -27,12 +27,14 @@ class Control:
     def held(self, time: Floats) -> Flags:
         """Whether the policy had the robot as each sample was taken."""
         starts, ends = self._spans.T
-        return np.searchsorted(starts, time) == np.searchsorted(ends, time)
+        held: Flags = np.searchsorted(starts, time) == np.searchsorted(ends, time)
+        return held
 
     def throughout(self, start: Floats, end: Floats) -> Flags:
         """Whether it had the robot for the whole of each episode."""
         starts, ends = self._spans.T
-        return np.searchsorted(starts, end) == np.searchsorted(ends, start, side="right")
+        held: Flags = np.searchsorted(starts, end) == np.searchsorted(ends, start, side="right")
+        return held
 
     def seconds(self, start: float, end: float) -> float:
         """For how long it had the robot between two stamps."""

@@ -44,7 +44,8 @@ class Overheard:
 
     def stamps(self, topic: str) -> Floats:
         """s, sorted."""
-        return np.sort(self._stamps[topic]) / SECOND
+        stamps: Floats = np.sort(self._stamps[topic]) / SECOND
+        return stamps
 
 
 def read_series(
