@@ -2,7 +2,8 @@
 
 import re
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache, lru_cache
 from typing import Any
 
@@ -23,9 +24,12 @@ from tank_trials.graph.stamps import SECOND
 
 _STAMPS = (struct.Struct(">iI"), struct.Struct("<iI"))  # by CDR's byte-order flag
 MISFIT = (SerdeError, struct.error, ValueError, AssertionError, IndexError, OverflowError)
+UNREADABLE = (LookupError, ValueError, TypesysError, SyntaxError, RecursionError)
 TYPE_NAME = re.compile(r"\w+(/\w+){1,2}", re.ASCII)
 # rosbags writes code for each string or message in an array of fixed length.
 MAX_UNROLLED = 4096
+# Whose standard types are tried on a bag without definitions, as all are from before Iron.
+RELEASES = (Stores.ROS2_JAZZY, Stores.ROS2_HUMBLE, Stores.ROS2_GALACTIC, Stores.ROS2_FOXY)
 
 
 def leading_stamp(payload: bytes) -> int:
@@ -35,28 +39,37 @@ def leading_stamp(payload: bytes) -> int:
     return stamp if stamp > 0 else 0
 
 
+def restamped(payload: bytes, stamp: int) -> bytes:
+    """The same message with another leading stamp."""
+    form = _STAMPS[payload[1] & 1]
+    return payload[:4] + form.pack(*divmod(stamp, SECOND)) + payload[4 + form.size :]
+
+
 @lru_cache(maxsize=1024)
 def decoder(channel: Channel) -> Callable[[bytes], Any]:
     """Raises InputError if neither the bag nor this installation defines the type."""
     store = typestore(channel)
-    deserialize = store.deserialize_cdr
 
     def decode(payload: bytes) -> Any:
+        nonlocal store
         try:
-            return deserialize(payload, channel.type)
+            return store.deserialize_cdr(payload, channel.type)
         except MISFIT:
-            pass
+            store = typestore(channel, [payload])
         try:  # rosbags refuses the spare bytes that ROS itself can leave at the end
             end = Layout(store.fielddefs, channel.type, payload).end
-            return deserialize(payload[:end], channel.type)
+            return store.deserialize_cdr(payload[:end], channel.type)
         except MISFIT:
             raise InputError(f"{channel.topic} has a message that is no {channel.type}") from None
 
     return decode
 
 
-def typestore(channel: Channel) -> Any:
-    """The channel's type by the bag's definition, or else the installed one, or else Jazzy's."""
+def typestore(channel: Channel, samples: Sequence[bytes] = ()) -> Any:
+    """The channel's type by the bag's definition.
+
+    Without one, the first that fits any of the sample payloads: the installed one, or a release's.
+    """
     subject = f"{channel.topic} is of type {channel.type}"
     # rosbags writes the name into code that it runs.
     if channel.serialization != "cdr" or not TYPE_NAME.fullmatch(channel.type):
@@ -64,38 +77,51 @@ def typestore(channel: Channel) -> Any:
     if channel.definition:
         try:
             return _typestore(channel.type, channel.definition, channel.encoding)
-        except (LookupError, ValueError, TypesysError, SyntaxError, RecursionError):
+        except UNREADABLE:
             raise InputError(f"{subject}, whose definition in the bag cannot be read") from None
-    try:
-        source = installed_channel(channel.topic, channel.type)
-        return _typestore(source.type, source.definition, source.encoding)
-    except (LookupError, TypesysError):
-        if channel.type in _standard_types().types:
-            return _standard_types()
+    for store in _known_stores(channel.type) if samples else ():
+        for payload in samples:
+            with suppress(ValueError):
+                Layout(store.fielddefs, channel.type, payload)
+                return store
+    if store := next(_known_stores(channel.type), None):
+        return store
     raise InputError(
         f"{subject}, which the bag does not define and which is not installed; "
         "source the workspace that has it"
     )
 
 
-@cache
-def _standard_types() -> Any:
-    return get_typestore(Stores.ROS2_JAZZY)
-
-
-@cache
-def _typestore(type_name: str, definition: str, encoding: str) -> Any:
+def store_of(types: Any, type_name: str) -> Any:
+    """Raises one of UNREADABLE unless these parsed definitions give all of the type."""
     store = get_typestore(Stores.EMPTY)
-    if encoding == "ros2idl":
-        for part in definition.split(f"{SEPARATOR}\n")[1:]:
-            store.register(get_types_from_idl(part.partition("\n")[2]))
-    else:
-        store.register(get_types_from_msg(definition, type_name))
+    store.register(types)
     kinds = (kind for _, fields in store.fielddefs.values() for _, kind in fields)
     if sum(map(_unrolled, kinds)) > MAX_UNROLLED:
         raise ValueError("too long an array")
     store.get_msgdef(type_name)
     return store
+
+
+def _known_stores(type_name: str) -> Iterator[Any]:
+    with suppress(LookupError, TypesysError):
+        yield _typestore(type_name, installed_channel("", type_name).definition, "ros2msg")
+    yield from (store for store in map(_standard_types, RELEASES) if type_name in store.types)
+
+
+_standard_types = cache(get_typestore)
+
+
+@cache
+def _typestore(type_name: str, definition: str, encoding: str) -> Any:
+    if encoding != "ros2idl":
+        return store_of(get_types_from_msg(definition, type_name), type_name)
+    types = {}
+    # Each file that one includes is a part of its own, so the preprocessor has nothing to do.
+    for part in re.sub(r"(?m)^(\s*#|IDL: ).*", "", definition).split(SEPARATOR):
+        if part.strip():
+            types |= get_types_from_idl(part)
+    return store_of(types, type_name)
 
 
 def _unrolled(kind: Any) -> int:

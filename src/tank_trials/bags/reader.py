@@ -1,4 +1,4 @@
-"""Reading a rosbag2 recording as it is, finished or not."""
+"""Reading a recording as it is, finished or not."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
@@ -17,10 +17,11 @@ from tank_trials.bags.metadata import (
     Notes,
     read_metadata,
 )
+from tank_trials.bags.ros1 import Convert, as_ros2, converted, read_ros1
 from tank_trials.bags.sqlite_storage import read_sqlite
 from tank_trials.bags.storage import Record, Tally
 
-STORAGE = {".mcap": read_mcap, ".db3": read_sqlite}
+STORAGE = {".mcap": read_mcap, ".db3": read_sqlite, ".bag": read_ros1}
 MAX_DAMAGE_NOTICES = 5  # a file
 
 
@@ -61,23 +62,27 @@ class Bag:
         self, topics: Collection[str] | None = None, advance: Advance = unseen
     ) -> Iterator[Record]:
         """In stored order. What was read is checked against what the bag says it holds."""
+        converters: dict[Channel, Convert] = {}
 
         def admit(found: Channel) -> Channel | None:
-            found = replace(found, topic="/" + found.topic.lstrip("/"))
+            found, convert = as_ros2(replace(found, topic="/" + found.topic.lstrip("/")))
             channel = self._known.setdefault(
                 tuple(vars(found).values()), found
             )  # one for all files
             self.channels.setdefault(channel.topic, channel)
+            if convert:
+                converters[channel] = convert
             return channel if topics is None or channel.topic in topics else None
 
         tallies = {file: Tally([]) for file in self.files}
         for index, (file, tally) in enumerate(tallies.items()):
             with unpacked_file(file, tally) as plain:
                 for batch in STORAGE[plain.suffix](plain, admit, tally):
-                    yield from unpacked_messages(batch, tally)
+                    records = unpacked_messages(batch, tally)
+                    yield from converted(records, converters, tally) if converters else records
                     advance((index + tally.fraction) / len(tallies))
         if all(tally.foreign for tally in tallies.values()):
-            raise InputError(f"{self.files[0]} is no rosbag2 storage file, whatever its name says")
+            raise InputError(f"{self.files[0]} is no storage file of a bag, whatever its name says")
         self.notices = [*self._faults, *self._shortfalls(tallies), *self.notes.notices()]
 
     def nothing_read(self) -> InputError:
@@ -112,6 +117,8 @@ class Bag:
             return [self.path]
         # A file can be there both packed and not; `ros2 bag play` leaves it so. The plain one wins.
         found = sorted(filter(_is_storage, self.path.iterdir()), key=natural_order)
+        # A ROS 1 bag beside rosbag2's files is what they were converted from.
+        found = [file for file in found if file.suffix != ".bag"] or found
         present: dict[str, Path] = {}
         for file in found:
             present.setdefault(plain_name(file), file)
@@ -132,7 +139,9 @@ class Bag:
         else:
             self._faults += [f"{name} is not in {METADATA_FILE}, so not read" for name in present]
         if not files:
-            raise InputError(f"{self.path} holds no storage file (.mcap or .db3), and is no run")
+            raise InputError(
+                f"{self.path} holds no storage file (.mcap, .db3, .bag), and is no run"
+            )
         return files
 
 
@@ -144,8 +153,7 @@ def _locate(path: Path) -> Path:
     if path.name == METADATA_FILE:
         return path.parent
     if not _is_storage(path):
-        hint = "convert a ROS 1 bag with `rosbags-convert`" if path.suffix == ".bag" else None
-        raise InputError(f"{path} is no .mcap or .db3 file; {hint or 'give one, or its folder'}")
+        raise InputError(f"{path} is no .mcap, .db3 or .bag file; give one, or its folder")
     return path
 
 

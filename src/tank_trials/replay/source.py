@@ -1,7 +1,8 @@
-"""A recording as the input of a replay: renamed, checked, and put in stamp order."""
+"""A recording as the input of a replay: renamed, checked, on one clock and in stamp order."""
 
 from bisect import bisect_left
 from collections.abc import Collection, Iterator
+from functools import cached_property
 from itertools import accumulate, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +11,8 @@ from rclpy.serialization import deserialize_message
 
 from neuromast_core.errors import InputError
 from tank_trials.bags.channels import Channel, installed_channel
-from tank_trials.bags.decoding import leading_stamp
+from tank_trials.bags.clocks import Clocks, compare_clocks
+from tank_trials.bags.decoding import leading_stamp, restamped
 from tank_trials.bags.reader import Bag
 from tank_trials.graph.guard import GUARD_STATE
 from tank_trials.graph.plan import plan_topics
@@ -56,27 +58,38 @@ class Source:
         self.total = 0
         """Messages to replay, once `in_order` has been called."""
 
+    @cached_property
+    def clocks(self) -> Clocks:
+        """Of the topics to replay. It takes a reading of the whole bag."""
+        records = self._renamed(self._ranks)
+        return compare_clocks(
+            (topic, time, leading_stamp(data)) for topic, _, time, data in records
+        )
+
     def records(self, topics: Collection[str]) -> Iterator[tuple[str, Channel, bytes]]:
         """Those of the scenario's `topics`, under their new names, in the bag's own order."""
+        return ((topic, channel, payload) for topic, channel, _, payload in self._renamed(topics))
+
+    def _renamed(self, topics: Collection[str]) -> Iterator[tuple[str, Channel, int, bytes]]:
         candidates = {old for topic in topics for old in self._old_names(topic)}
         names: dict[Channel, str] = {}
-        for channel, _, payload in self.bag.records(candidates):
+        for channel, log_time, payload in self.bag.records(candidates):
             if channel not in names:
                 names[channel] = self._new_name(channel.topic)
                 self._check_type(channel, names[channel])
             if (form := (channel, len(payload))) not in self._sound:
                 self._check_payload(channel, names[channel], payload)
                 self._sound.add(form)
-            yield names[channel], channel, payload
+            yield names[channel], channel, log_time, payload
 
     def check(self) -> None:
-        """Refuse a bag that lacks a needed topic, reading no more of it than that takes."""
+        """Refuse a bag that lacks a needed topic, or whose stamps cannot be put on one clock."""
         stamps: dict[str, set[int]] = {name: set() for name in self._needed}
         for entry in self._inputs():
             if entry.topic in stamps and len(stamps[entry.topic]) < 2:
                 stamps[entry.topic].add(entry.stamp)
             if entry.number > BLOCK and all(len(seen) > 1 for seen in stamps.values()):
-                return
+                break
         for name, seen in stamps.items():
             if not seen:
                 raise self._absent(name)
@@ -84,6 +97,8 @@ class Source:
                 raise InputError(
                     f"{self.bag.path}: the stamps of {name} never advance, and replay runs on them"
                 )
+        if self.clocks.fault:
+            raise InputError(f"{self.bag.path}: {self.clocks.fault}")
 
     def in_order(self) -> Iterator[Input]:
         """Exactly sorted, holding in memory only as much as the bag is out of order."""
@@ -109,8 +124,12 @@ class Source:
         latest: dict[str, tuple[int, int]] = {}
         newest_lap = 0
         events = {topic for topic in self._ranks if not self._table[topic].rate}
-        for number, (topic, _, payload) in enumerate(self.records(self._ranks)):
+        shifts = {topic: self.clocks.shifts(topic) for topic in self._ranks}
+        for number, (topic, _, _, payload) in enumerate(self._renamed(self._ranks)):
             stamp = leading_stamp(payload)
+            if shift := next(shifts[topic]):
+                stamp = max(stamp + shift, 0)
+                payload = restamped(payload, stamp)
             lap, previous = latest.get(topic, (newest_lap, stamp))
             if stamp < previous - JUMP:
                 lap += 1

@@ -7,6 +7,7 @@ import numpy as np
 
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
+from tank_trials.bags.clocks import compare_clocks
 from tank_trials.bags.decoding import decoder
 from tank_trials.bags.reader import Bag
 from tank_trials.graph.stamps import SECOND, stamp_of
@@ -22,8 +23,8 @@ def read_deflections(path: Path, topic: str | None = None) -> tuple[Floats, Floa
     """The frames' times in s, and their deflections [frames, whiskers] in m."""
     bag = Bag(path)
     topic = topic and "/" + topic.lstrip("/")
-    found, stamps, ages, deflections, frames = "", [], [], [], 0
-    for channel, _, payload in bag.records([topic] if topic else None):
+    found, times, ages, deflections, frames = "", [], [], [], 0
+    for channel, log_time, payload in bag.records([topic] if topic else None):
         if channel.type != MESSAGE:
             continue
         if channel.topic != (found := found or channel.topic):
@@ -37,15 +38,19 @@ def read_deflections(path: Path, topic: str | None = None) -> tuple[Floats, Floa
             raise InputError(f"{path}, {found}: {error}") from None
         if (frames := frames + max(len(age), 1)) > MOST_FRAMES:
             raise InputError(f"{path} has over {MOST_FRAMES:,} frames on {found}; split it")
-        stamps.append(stamp_of(message))
+        times.append((found, log_time, stamp_of(message)))
         ages.append(age)
         deflections.append(deflection)
     if not found:
         raise InputError(f"{path} has no {MESSAGE} on {topic or 'any topic'}")
-    for notice in bag.notices:
+    clocks = compare_clocks(times)
+    if clocks.fault:
+        raise InputError(f"{path}: {clocks.fault}")
+    for notice in bag.notices + clocks.notices:
         log.warning("%s: %s", path, notice)
 
-    elapsed = (np.array(stamps) - stamps[0]) / SECOND
+    stamps = np.array([t[2] + shift for t, shift in zip(times, clocks.shifts(found), strict=False)])
+    elapsed = (stamps - stamps[0]) / SECOND
     time = np.repeat(elapsed, list(map(len, ages))) - np.concatenate(ages)
     if (stalled := np.flatnonzero(~(np.diff(time) > 0))).size:
         raise InputError(

@@ -1,5 +1,4 @@
 import json
-import struct
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +8,7 @@ from rclpy.serialization import serialize_message
 from neuromast.msg import GuardState
 from neuromast_core.errors import InputError
 from tank_trials.bags.channels import installed_channel
-from tank_trials.bags.decoding import leading_stamp
+from tank_trials.bags.decoding import leading_stamp, restamped
 from tank_trials.bags.reader import Bag
 from tank_trials.bags.writer import BagWriter
 from tank_trials.graph.stamps import SECOND, stamped
@@ -66,10 +65,6 @@ def values(run, topic):
 def renamed(records, change):
     channels = {channel: change(channel) for channel, _, _ in records}
     return [(channels[channel], time, payload) for channel, time, payload in records]
-
-
-def restamped(payload, stamp):
-    return payload[:4] + struct.pack("<iI", *divmod(stamp, SECOND)) + payload[12:]
 
 
 def test_an_unchanged_run_replays_identically_and_scores_the_same(original, replay):
@@ -154,11 +149,12 @@ def test_the_operators_arming_is_replayed_where_it_happened(records, replay):
 
 
 def test_a_long_silence_in_the_bag_is_skipped(records, replay):
-    def delayed(payload):
+    def delayed(channel, _, payload):
         stamp = leading_stamp(payload)
-        return restamped(payload, stamp + 10**6 * SECOND * (stamp > 3 * SECOND))
+        stamp += 10**6 * SECOND * (stamp > 3 * SECOND)
+        return channel, stamp, restamped(payload, stamp)
 
-    result = replay([(c, t, delayed(p)) for c, t, p in records])
+    result = replay([delayed(*record) for record in records])
     assert len(messages(result.run.folder, "/carl1/pressures")) == 600
 
 

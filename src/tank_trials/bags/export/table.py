@@ -15,6 +15,7 @@ from tank_trials.bags.layout import MAX_ELEMENTS, Cell, Layout, group_by_layout,
 from tank_trials.graph.stamps import SECOND
 
 MAX_COLUMNS = 16_384  # a spreadsheet's; arrays within arrays can give millions
+SAMPLES = 10  # messages that choose among the definitions of a type that the bag does not define
 
 Rows = dict[str, tuple[NDArray[Any], Flags]]
 """By column: its values, and which of them are there."""
@@ -49,6 +50,8 @@ class Table:
         }
 
     def survey(self, payloads: Sequence[bytes]) -> None:
+        if not self.length:
+            self._types = typestore(self.channel, payloads[:SAMPLES]).fielddefs
         fitting = 0
         for layout, indices, _ in group_by_layout(self._types, self.channel.type, payloads):
             self._widen(layout, len(indices))
