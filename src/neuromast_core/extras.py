@@ -5,11 +5,12 @@ from importlib.util import find_spec
 from neuromast_core.errors import InputError
 
 MODULES = {
-    "camera": ("cv2",),
+    "camera": ("av", "cv2", "imagecodecs", "tifffile"),
     "cluster": ("distributed",),
     "live": ("viser",),
     "pi": ("adafruit_pca9685",),
     "train": ("cma", "gymnasium", "shap", "stable_baselines3", "torch"),
+    "vtk": ("pyvista",),
 }
 
 

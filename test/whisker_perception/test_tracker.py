@@ -6,7 +6,7 @@ from neuromast_core.seeds import stream
 from trials import in_process
 from whisker_perception.datasets import videos
 from whisker_perception.datasets.tip_tables import Camerawork, read_along, write_tips
-from whisker_perception.devices import camera
+from whisker_perception.devices import video_file
 from whisker_perception.layout import RATE
 from whisker_perception.settings import TrackerSettings
 from whisker_perception.sim.frames import Renderer, write_video
@@ -127,7 +127,7 @@ def test_the_command_writes_a_videos_tips_and_deflections(film, shaken, rest, tm
     ("module", "limit", "message"),
     [
         (videos, "MOST_FRAMES", "over 2 frames"),
-        (camera, "MOST_PIXELS", "1280 × 1024, over 2 pixels"),
+        (video_file, "MOST_PIXELS", "1280 × 1024, over 2 pixels"),
     ],
 )
 def test_a_video_beyond_the_limits_is_refused(film, shaken, monkeypatch, module, limit, message):

@@ -9,7 +9,7 @@ import numpy as np
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
 from neuromast_core.terminal import Advance, unseen
-from whisker_perception.devices.camera import Camera
+from whisker_perception.devices.video_file import VideoFile
 from whisker_perception.layout import MOST_FRAMES, PAIRS, WHISKERS
 from whisker_perception.settings import TrackerSettings
 from whisker_perception.tracker import TipTracker
@@ -30,6 +30,8 @@ class Tracks:
     """Frames that the file's times show to be missing."""
     unread: int
     """Frames at the end that the file should hold and does not."""
+    bits: int
+    """Of a pixel, that are in use."""
 
     @property
     def summary(self) -> dict[str, Any]:
@@ -38,11 +40,14 @@ class Tracks:
             "rate_hz": self.rate,
             "dropped_frames": self.dropped,
             "unread_frames": self.unread,
+            "bits": self.bits,
             "missing": np.isnan(self.tips[..., 0]).mean(axis=0).tolist(),
         }
 
     def __str__(self) -> str:
         lines = [f"{len(self.time):,} frames at {self.rate:g} a second; {self.dropped} dropped."]
+        if self.bits > 8:
+            lines.append(f"Its pixels use {self.bits} bits, which were scaled to 8.")
         for number, share in enumerate(self.summary["missing"], 1):
             if share:
                 lines.append(f"Tip {number} is missing in {share:.1%} of them.")
@@ -59,9 +64,9 @@ def track_video(
     tracker, tips, counts = TipTracker(settings, rest), [], []
     times: list[float] = []
     found = False
-    with Camera(path, settings.rate) as camera:
-        for time, frame in camera.frames():
-            if max(camera.length, len(times) + 1) > MOST_FRAMES:
+    with VideoFile(path, settings.rate) as video:
+        for time, frame in video.frames():
+            if max(video.length, len(times) + 1) > MOST_FRAMES:
                 raise InputError(f"{path} has over {MOST_FRAMES:,} frames; cut it into parts")
             tips.append(tracker.update(frame, time))
             times.append(time)
@@ -69,7 +74,7 @@ def track_video(
             found = found or np.isfinite(tips[-1][:, 0]).sum() > PAIRS
             if not found and time - times[0] > PATIENCE:
                 break
-            advance(min(len(times) / max(camera.length, 1), 1))
+            advance(min(len(times) / max(video.length, 1), 1))
     if not times:
         raise InputError(f"{path} has no frame that can be read")
     if not found:
@@ -82,11 +87,11 @@ def track_video(
         )
     if rest is None and tracker.rest is not None:
         _check_sides(path, tracker.rest)
-    steps = np.rint(np.diff(times) * camera.rate)
+    steps = np.rint(np.diff(times) * video.rate)
     dropped = int(np.maximum(steps - 1, 0).sum())
-    unread = camera.length - len(times) - dropped
+    unread = video.length - len(times) - dropped
     unread = unread if unread > STATED_COUNT_ERROR else 0
-    return Tracks(np.array(times), np.array(tips), camera.rate, dropped, unread)
+    return Tracks(np.array(times), np.array(tips), video.rate, dropped, unread, video.bits)
 
 
 def _check_sides(path: Path, tips: Floats) -> None:
