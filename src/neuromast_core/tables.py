@@ -1,43 +1,50 @@
-"""The one reader of text tables, as programs export them and as people save them."""
+"""The one reader of tables, as programs export them and as people save them."""
 
 import csv
 import re
-from array import array
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property, partial
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from io import StringIO
-from itertools import compress
+from itertools import accumulate, compress
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from neuromast_core.arrays import Floats, Ints
+from neuromast_core.arrays import Flags, Floats, Ints
+from neuromast_core.columns import (
+    IGNORE,
+    Column,
+    Usage,
+    UsedColumn,
+    key,
+    listing,
+    several,
+    with_choices,
+)
 from neuromast_core.errors import InputError, unknown
+from neuromast_core.table_files import read_lines, too_large
 from neuromast_core.table_layout import MISSING, NUMBER, SPACES, Layout, find_layout, split
-from neuromast_core.unit_names import is_unit, name_and_unit
+from neuromast_core.unit_names import SECONDS, is_unit, name_and_unit, units_stated
 
-MAX_BYTES = 500_000_000
-MAX_LINES = 5_000_000
-MAX_LINE_LENGTH = 200_000
+__all__ = ["Column", "Table", "Usage", "read_table"]
+
 MAX_COLUMNS = 2000
 MAX_CELLS = 50_000_000
 BLOCK_CELLS = 1_000_000  # parsed at a time, since pandas makes an object of each on the way
-_BLANK = re.compile(r'[\s,;|"\x1a]*')
-_SUMMARY = re.compile(r"\W*(grand )?(totals?|sum|mean|average)\b", re.IGNORECASE)
+TIME_NAMES = ("time", "t", "timestamp", "header.stamp", "stamp", "seconds", "elapsed time")
+TIME_NAMES += ("elapsed", "unix time", "epoch", "date time")
+# Columns that mark rows. The first of each is the name to give with `--column`.
+GOOD_MARKS = ("valid", "visible", "tracked", "found", "detected", "ok", "good")
+BAD_MARKS = ("mask", "masked", "invalid", "nan", "lost", "missing", "occluded", "outlier", "bad")
+BAD_MARKS += ("exclude", "excluded", "rejected")
+YES, NO = ("true", "yes", "y", "ok", "good", "valid"), ("false", "no", "n")
+MOST_CODES = 8  # different values in a column of marks; more are measurements
+_UNCLEAR_MARK = re.compile("status|flag|quality|error|fault|valid|mask|lost|occlu|outlier|interpol")
+_FILLER = re.compile(r"\b(?:is|angle|position|pos|location|coordinate|coord|value|measured)\b")
 _GROUPED = r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}"  # 1,234 is two different numbers
-
-
-@dataclass(frozen=True)
-class Column:
-    index: int
-    name: str
-    """In lower case and without its unit; empty in a table with no header."""
-    unit: str
-    """In lower case; empty if the header gives none."""
-    headings: tuple[str, ...]
-    """Its cell in each header row, as written: DeepLabCut's end with the body part and `x`."""
+_TIME_OF_DAY = r"[0-9]+:[0-9]{2}:[0-9]{2}(?:\.[0-9]+)?"
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +55,9 @@ class Table:
     columns: tuple[Column, ...]
     cells: pd.DataFrame
     """The data as text, by column index, and indexed by line number in the file."""
+    skipped_lines: tuple[int, ...] = ()
+    """Of summaries and footers."""
+    _used: dict[int, Column] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -57,28 +67,47 @@ class Table:
         """Each row's line number in the file."""
         return self.cells.index.to_numpy()
 
-    def find(self, *names: str) -> Column | None:
-        """The column with the first of these names that the table has."""
-        for name in names:
-            found = [column for column in self.columns if _key(column.name) == _key(name)]
-            if len(found) > 1:
-                raise InputError(f"{self.path} has {len(found)} columns named '{name}'; keep one")
-            if found:
-                return found[0]
+    def choosing(self, choices: Sequence[str]) -> "Table":
+        """With the columns that the user named, each as `NAME=HEADER`."""
+        try:
+            return replace(self, columns=with_choices(self.columns, choices))
+        except InputError as error:
+            raise InputError(f"{self.path}: {error}") from None
+
+    def find(self, *names: str, prefer: Container[str] = ()) -> Column | None:
+        """The column with the first of these names that the table has, unless the user chose one.
+
+        `pitch angle` serves for `pitch`. Among namesakes, it is the one in a unit to `prefer`.
+        """
+        exact = [(key(column.name), column) for column in self.columns]
+        wordy = [(key(_FILLER.sub("", c.name.replace("_", " "))), c) for c in self.columns]
+        for keyed in ([pair for pair in exact if pair[1].chosen], exact, wordy):
+            for name in names:
+                found = [column for known, column in keyed if known == key(name)]
+                found = [column for column in found if column.unit in prefer] or found
+                if len(found) > 1:
+                    raise InputError(f"{self.path} {several(found, name)}")
+                if found:
+                    return found[0]
         return None
 
-    def column(self, *names: str) -> Column:
+    def column(self, *names: str, prefer: Container[str] = ()) -> Column:
         """As `find`, for a column that is required."""
-        if found := self.find(*names):
+        if found := self.find(*names, prefer=prefer):
             return found
         if present := [column.name for column in self.columns if column.name]:
-            raise InputError(f"{self.path}: {unknown('column', names[0], present)}")
+            raise InputError(
+                f"{self.path}: {unknown('column', names[0], present)}; "
+                f"say which it is with --column '{names[0]}=HEADER'"
+            )
         raise InputError(
             f"{self.path}, line {self.lines[0]}: these {len(self.columns)} values need a header "
-            f"above them with as many names, separated in the same way, and '{names[0]}' among them"
+            f"above them with as many names, separated in the same way, and '{names[0]}' among "
+            f"them; or give each column's number, as in --column '{names[0]}=1'"
         )
 
     def text(self, column: Column) -> "pd.Series[str]":
+        self._used.setdefault(column.index, column)
         return self.cells[column.index].str.strip()
 
     def numbers(self, column: Column, *, required: bool = False) -> Floats:
@@ -105,11 +134,91 @@ class Table:
         self._refuse(column, values.abs() == np.inf, "is too large a number")
         return values.to_numpy(copy=True)
 
+    def seconds(self, column: Column, usual: str = "s") -> Floats:
+        """The time of every row, from numbers, from `14:05:09.5`, or from ISO dates with times."""
+        text = self.text(column)
+        if ":" not in text.iloc[0]:
+            return self.numbers(column, required=True) * self.factor(column, SECONDS, usual)
+        text = text.str.replace(",", ".")
+        if re.fullmatch(_TIME_OF_DAY, text.iloc[0]):
+            times = pd.to_timedelta(text.where(text.str.fullmatch(_TIME_OF_DAY)), errors="coerce")
+        else:
+            dates = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)
+            times = dates - dates.min()
+        self._refuse(column, times.isna(), "is no time; write seconds, or 2025-01-31 14:05:09.5")
+        self._used[column.index] = replace(column, unit="s")
+        return (times - times.min()).dt.total_seconds().to_numpy(copy=True)
+
+    def unit(self, column: Column, units: Container[str]) -> str:
+        """The column's own; or else the one among `units` that a title or a `unit` column gives."""
+        if column.unit:
+            return column.unit
+        stated = units_stated(self.titles)
+        if (beside := self.find(f"{column.name} unit", "unit", "units")) is not None:
+            written = {cell.strip().lower() for cell in self.cells[beside.index].unique()} - {""}
+            if any(unit in units for unit in written):
+                self._used[beside.index], stated = beside, written
+        if len(found := sorted(unit for unit in stated if unit in units)) > 1:
+            raise InputError(
+                f"{self.path} gives both {' and '.join(found)} as units; put all of "
+                f"'{column.header}' in one, and head it so, as in '{column.name} ({found[0]})'"
+            )
+        return "".join(found)
+
     def factor(self, column: Column, units: Mapping[str, float], usual: str) -> float:
-        """What `units` gives for the column's unit, or for the `usual` one if it states none."""
-        if (unit := column.unit or usual) not in units:
+        """What `units` gives for the column's unit, or for the `usual` one if none is stated."""
+        if (unit := self.unit(column, units) or usual) not in units:
             raise InputError(f"{self.path}, column {column.name}: {unknown('unit', unit, units)}")
+        self.note(column, unit)
         return units[unit]
+
+    def note(self, column: Column, unit: str, name: str | None = None) -> None:
+        """For `usage`: what the column was taken for, where its header does not say."""
+        name = name or self._used.get(column.index, column).name
+        self._used[column.index] = replace(column, name=name, unit=unit)
+
+    def sound(self) -> Flags:
+        """False for each row that a column such as `valid` or `lost` marks as bad."""
+        sound = np.ones(len(self), bool)
+        for name in (*GOOD_MARKS, *BAD_MARKS):
+            if column := self.find(name, f"is {name}"):
+                text = self.text(column).str.lower()
+                number = pd.to_numeric(text.str.replace(",", "."), errors="coerce")
+                no = text.isin(NO + MISSING) | (number == 0)
+                yes = ~no & (text.isin(YES) | number.notna())
+                if name in BAD_MARKS:  # a word for "fine" does not say yes to "lost?"
+                    sound &= (no | text.isin(("ok", "good", "valid"))).to_numpy()
+                else:
+                    sound &= (yes & ~(number < 0)).to_numpy()
+        return sound
+
+    def usage(self, masked: int = 0) -> Usage:
+        """Once all is read. Refuses a `--column` that had no effect, and marks that were missed."""
+        unused = [column for column in self.columns if column.index not in self._used]
+        for column in unused:
+            if column.chosen and column.name != IGNORE:
+                names = listing([used.name for used in self._used.values()])
+                raise InputError(
+                    f"{self.path}: --column {column.name}={column.header} names nothing that is "
+                    f"read here, which is {names}; correct it or leave it out"
+                )
+        for column in unused:
+            if not _UNCLEAR_MARK.search(column.name):
+                continue
+            if (
+                1
+                < len(codes := self.cells[column.index].unique())
+                <= min(MOST_CODES, len(self) - 1)
+            ):
+                raise InputError(
+                    f"{self.path}: the column '{column.header}' ({listing(sorted(codes))}) may "
+                    f"mark bad rows; give --column 'mask={column.header}' if 0, empty or 'ok' "
+                    f"means good, 'valid={column.header}' if 0 means bad, or "
+                    f"'{IGNORE}={column.header}'"
+                )
+        used = (UsedColumn(c.name, c.header, n + 1, c.unit) for n, c in sorted(self._used.items()))
+        others = dict.fromkeys(column.header for column in unused)
+        return Usage(str(self.path), (*used,), (*others,), len(self), masked, self.skipped_lines)
 
     @cached_property
     def _has_decimal_commas(self) -> bool:
@@ -130,9 +239,15 @@ class Table:
             )
 
 
-def read_table(path: Path) -> Table:
-    """Cells stay text until their column is asked for, so an unused column may hold anything."""
-    numbers, lines = _lines(path)
+def read_table(path: Path, choices: Sequence[str] = ()) -> Table:
+    """Cells stay text until their column is asked for, so an unused column may hold anything.
+
+    `choices` are what `--column` was given.
+    """
+    return _from_lines(path, *read_lines(path)).choosing(choices)
+
+
+def _from_lines(path: Path, numbers: Ints, lines: list[str]) -> Table:
     no_rows = InputError(f"{path} has no rows of plain numbers, so it is not a table of data")
     try:
         layout = find_layout(lines)
@@ -140,43 +255,24 @@ def read_table(path: Path) -> Table:
             raise no_rows
         is_data = np.array([not line.startswith("# ") for line in lines])
         is_data[: layout.start] = False
+        skipped = tuple(int(numbers[index]) for index in layout.skipped if is_data[index])
+        is_data[layout.skipped] = False
         numbers, rows = numbers[is_data], list(compress(lines, is_data))
         if not rows:
             raise no_rows
-        if layout.width > MAX_COLUMNS or layout.width * len(rows) > MAX_CELLS:
-            raise _too_large(path, f"{MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells")
+        _check_size(path, len(rows), layout.width)
         _check_rows(path, numbers, rows, layout)
         step = BLOCK_CELLS // layout.width
         cells = pd.concat(_cells(rows[n : n + step], layout) for n in range(0, len(rows), step))
     except (csv.Error, pd.errors.ParserError) as error:
         raise InputError(f"{path} cannot be read as a table: {error}") from None
-    return Table(path, tuple(lines[: layout.start]), _columns(layout), cells.set_axis(numbers))
+    titles = tuple(lines[: layout.start])
+    return Table(path, titles, _columns(layout), cells.set_axis(numbers), skipped)
 
 
-def _lines(path: Path) -> tuple[Ints, list[str]]:
-    """Those that are not blank, with their numbers."""
-    if path.stat().st_size > MAX_BYTES:
-        raise _too_large(path, f"{MAX_BYTES:,} bytes")
-    not_text = InputError(f"{path} is not UTF-8 text; save it as CSV in UTF-8")
-    numbers, lines = array("q"), []
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            for number, line in enumerate(iter(partial(file.readline, MAX_LINE_LENGTH), ""), 1):
-                if "\0" in line:
-                    raise not_text
-                if number > MAX_LINES or len(line) == MAX_LINE_LENGTH:
-                    limits = f"{MAX_LINES:,} lines, or {MAX_LINE_LENGTH:,} characters in one"
-                    raise _too_large(path, limits)
-                if not _BLANK.fullmatch(line):
-                    numbers.append(number)
-                    lines.append(line.removesuffix("\n"))
-    except UnicodeDecodeError:
-        raise not_text from None
-    return np.asarray(numbers), lines
-
-
-def _too_large(path: Path, limit: str) -> InputError:
-    return InputError(f"{path} is too large for a table, with over {limit}; split it")
+def _check_size(path: Path, rows: int, width: int) -> None:
+    if width > MAX_COLUMNS or width * rows > MAX_CELLS:
+        raise too_large(path, f"{MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells")
 
 
 def _cells(rows: Sequence[str], layout: Layout) -> pd.DataFrame:
@@ -206,21 +302,17 @@ def _check_rows(path: Path, numbers: Ints, rows: Sequence[str], layout: Layout) 
                 f"{path}, line {number}: {len(cells)} values where the table has {width} columns; "
                 "correct or remove the line"
             )
-    if _SUMMARY.match(rows[-1]):
-        raise InputError(f"{path}, line {numbers[-1]} is a summary, not data; remove it")
 
 
 def _columns(layout: Layout) -> tuple[Column, ...]:
     headers, units = layout.headers, [""] * layout.width
     if len(headers) > 1 and 2 * sum(map(is_unit, headers[-1])) > layout.width:
         headers, units = headers[:-1], [cell.lower().strip("[]()-") for cell in headers[-1]]
-    columns = []
+    # A heading above the names, such as a marker's, stands over the empty cells to its right.
+    spread = [list(accumulate(row, lambda left, cell: cell or left)) for row in headers[:-1]]
+    headers, columns = spread + headers[-1:], []
     for index in range(layout.width):
         headings = tuple(row[index] for row in headers)
         name, unit = name_and_unit(headings[-1].lstrip("#") if headings else "")
         columns.append(Column(index, name, unit or units[index], headings))
     return tuple(columns)
-
-
-def _key(name: str) -> str:
-    return re.sub(r"[\s_-]", "", name.lower())

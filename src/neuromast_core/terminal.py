@@ -19,6 +19,15 @@ SetOption = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change a setting; may be repeated."),
 ]
+ColumnOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column",
+        metavar="NAME=HEADER",
+        help="Which column of a table to take for NAME, and perhaps its unit, as in "
+        "'x (mm)=left'; may be repeated.",
+    ),
+]
 WorkersOption = Annotated[
     int | None, typer.Option(min=1, max=1024, help="Local processes; by default one a core.")
 ]

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from neuromast_core import tables
+from neuromast_core import table_files, tables
 from neuromast_core.errors import InputError
 from neuromast_core.tables import read_table
 
@@ -41,6 +41,14 @@ SAVED = {
     "trailing separators": CLEAN.replace("\n", ",\n").replace("y,", "y"),
     "empty cell": CLEAN.replace("nan", ""),
     "typographic minus": CLEAN.replace("-2\n0.1", "−2\n0.1"),
+    "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "Windows-1252": ("Größe, 20 °C\n" + EUROPEAN).encode("cp1252"),
+    "quoted names": CLEAN.replace("t,x,y", "'t','x','y'"),
+    "summaries": CLEAN + "Mean,618,0.7\nSD,872,3\nmax,1234.5,4\n",
+    "summaries in German": EUROPEAN + "Mittelwert;618;0,7\n",
+    "summaries under labels": "run,t,x,y\na,0,1.5,-2\nb,0.1,1234.5,3e-2\nmean,0,618,-1\n"
+    "c,0.2,,4\nAverage,0.1,618,0.7\nMin,0,1.5,-2\n",
+    "a footer": CLEAN + "\nExported on 3 May, 14:05\nrows,3\nEnd of data\n",
     "notes": 't,note,x,y\n0,"a, b; c",1.5,-2\n0.1,,1234.5,3e-2\n0.2,lost,,4\n',
 }
 
@@ -73,7 +81,6 @@ def test_units_are_parted_from_names(read, content):
         ("\n" + CLEAN + "0.3,1", "line 6: 2 values where the table has 3"),
         (CLEAN.replace("1.5", "1,5"), "line 2: 4 values"),
         (CLEAN + CLEAN, "line 5, column t: 't'"),
-        (CLEAN + "Total,3,4", "line 5 is a summary"),
         (CLEAN.replace("1234.5", '"1'), "line 3: a quote is not closed"),
         ("t;x;y\n0;1,234;2\n", "line 2, column x: '1,234' may have a decimal comma or a thousands"),
         (EUROPEAN.replace("1234,5", "1.234"), "line 3, column x: '1.234' has a point"),
@@ -82,7 +89,7 @@ def test_units_are_parted_from_names(read, content):
         ("t,xx,y\n1,2,3", "did you mean 'xx'"),
         ("t,x,y\n", "no rows"),
         ("", "no rows"),
-        (CLEAN.encode("utf-16"), "not UTF-8"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0", "not a text table"),
     ],
 )
 def test_a_faulty_table_is_refused_by_line_and_cause(read, content, message):
@@ -107,9 +114,10 @@ def test_a_required_column_has_no_gaps(read):
     [("BYTES", len(CLEAN)), ("LINES", 4), ("LINE_LENGTH", 17), ("COLUMNS", 3), ("CELLS", 9)],
 )
 def test_a_table_is_read_up_to_each_limit_and_refused_beyond(read, monkeypatch, limit, fits):
-    monkeypatch.setattr(tables, f"MAX_{limit}", fits)
+    module = tables if limit in ("COLUMNS", "CELLS") else table_files
+    monkeypatch.setattr(module, f"MAX_{limit}", fits)
     assert len(read(CLEAN)) == 3
-    monkeypatch.setattr(tables, f"MAX_{limit}", fits - 1)
+    monkeypatch.setattr(module, f"MAX_{limit}", fits - 1)
     with pytest.raises(InputError, match=f"too large.* {fits - 1} "):
         read(CLEAN)
 
