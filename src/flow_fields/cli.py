@@ -1,12 +1,13 @@
 """`neuromast flow`."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import flow_fields.lattice.cli
-from neuromast_core.terminal import JsonOption, progress, show
+from neuromast_core.terminal import ColumnOption, JsonOption, progress, show
 
 app = typer.Typer(help="Solve, import and look at flow fields.", no_args_is_help=True)
 app.add_typer(flow_fields.lattice.cli.app)
@@ -34,6 +35,13 @@ def import_files(
     columns: Annotated[
         str | None, typer.Option(help="Names for a table's columns, as x,y,u,v,mask.")
     ] = None,
+    column: ColumnOption = None,
+    array: Annotated[
+        str | None, typer.Option(help="A VTK file's velocity, or its components as u,v,w.")
+    ] = None,
+    axes: Annotated[
+        str | None, typer.Option(help="The file's axes that are the field's x and y, as x,-z.")
+    ] = None,
     flip_y: Annotated[
         bool, typer.Option("--flip-y", help="Reverse y and v, where y runs down the image.")
     ] = False,
@@ -42,21 +50,25 @@ def import_files(
     ] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Store PIV exports, NetCDF or FluidX3D's VTK as a field in metres and seconds."""
-    from flow_fields.description import describe
+    """Store PIV exports, NetCDF or VTK as a field in metres and seconds."""
+    from flow_fields.description import describe, describe_tables
     from flow_fields.field_file import FieldFile
     from flow_fields.importers.scaling import Scaling
     from flow_fields.importers.series import ImportOptions, import_field
+    from neuromast_core.columns import Usage
 
     scaling = Scaling(scale, dt, pair_dt, speed_scale)
-    options = ImportOptions(scaling, plane, columns.split(",") if columns else (), flip_y, fill)
+    headings = columns.split(",") if columns else ()
+    options = ImportOptions(scaling, plane, headings, flip_y, fill, column or (), array, axes)
+    tables: list[Usage] = []
     with progress("importing") as advance:
-        notes = import_field(files, out, options, advance)
+        notes = import_field(files, out, options, advance, tables.append)
     for note in notes:
         typer.echo(f"Note: {note}", err=True)
     with FieldFile(out) as file:
         facts, text = describe(file)
-    show(facts | {"notes": notes}, text, as_json=as_json)
+    facts |= {"notes": notes, "tables": [asdict(table) for table in tables]}
+    show(facts, "\n".join([*describe_tables(tables), text]), as_json=as_json)
 
 
 @app.command(epilog="Example: neuromast flow info piv.nc")

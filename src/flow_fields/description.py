@@ -1,8 +1,12 @@
 """What a stored field holds, for programs and for people."""
 
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 from flow_fields.field_file import UNIT_NAMES, FieldFile
+from neuromast_core.columns import Usage
 
 
 def describe(file: FieldFile) -> tuple[dict[str, Any], str]:
@@ -33,3 +37,14 @@ def describe(file: FieldFile) -> tuple[dict[str, Any], str]:
         f"{units['speed']}; {masked:.1%} masked",
     )
     return facts, "\n".join(lines)
+
+
+def describe_tables(tables: Sequence[Usage]) -> Iterator[str]:
+    """What was used of the tables that a field came from, in one line for a series of like ones."""
+    for _, group in groupby(
+        tables, lambda table: (table.columns, table.unused, table.skipped_lines)
+    ):
+        first, *others = alike = list(group)
+        file = first.file + f" and {len(others):,} more" * bool(others)
+        rows, masked = (sum(getattr(each, name) for each in alike) for name in ("rows", "masked"))
+        yield str(replace(first, file=file, rows=rows, masked=masked))

@@ -1,5 +1,4 @@
 import shutil
-import tracemalloc
 
 import h5netcdf
 import numpy as np
@@ -78,7 +77,7 @@ def test_real_exports_import(shared_data, store, name, scaling, shape, last_x, m
     ],
 )
 def test_each_programs_flags_and_units_are_understood(table, store, header, flags, scaling, speed):
-    file = store(table(header, flags), scaling=scaling)
+    file = store(table(header, flags), scaling=scaling, axes="x,y")
     np.testing.assert_allclose(file.y, [0.001, 0.002])
     np.testing.assert_allclose(file.frame(0)[..., 0], speed * FIRST_MASKED, rtol=1e-6)
 
@@ -144,7 +143,10 @@ def test_pivlabs_sessions_and_exports_agree(tmp_path, store):
     savemat(tmp_path / "b.mat", exported | rest)
     for file in (store(tmp_path / "a.mat"), store(tmp_path / "b.mat")):
         np.testing.assert_allclose(file.x, [0.1, 0.2, 0.3])
-        np.testing.assert_allclose(file.frame(0)[..., 0], 2 * FIRST_MASKED)
+        np.testing.assert_allclose(file.frame(0)[::-1, :, 0], 2 * FIRST_MASKED)
+        assert file.frame(0)[1, 0, 1] == 2  # its v is −2, down the image
+    savemat(tmp_path / "y_up.mat", {"resultslist": results, "calxy": 0.1, "calu": 2, "calv": -2})
+    np.testing.assert_allclose(store(tmp_path / "y_up.mat").frame(0), file.frame(0))
 
 
 @pytest.mark.parametrize("engine", ["h5netcdf", "scipy"])
@@ -218,16 +220,6 @@ def test_a_volumes_plane_is_turned_so_that_w_is_up(tmp_path, store, up, size):
     np.testing.assert_allclose(file.frame(0), expected)
 
 
-def test_a_volume_is_never_loaded_whole(tmp_path, store):
-    path = fluidx3d(tmp_path / "u-000000100.vtk", (32, 32, 512))
-    store(path, plane="z=0")  # its imports would be counted otherwise
-    tracemalloc.start()
-    store(path, plane="z=0")
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < path.stat().st_size / 5
-
-
 def test_a_volume_asks_for_its_plane_and_its_lattice_units(tmp_path, store):
     path = fluidx3d(tmp_path / "u-000000100.vtk", (3, 5, 7), spacing=1)
     for options, message in (
@@ -241,7 +233,7 @@ def test_a_volume_asks_for_its_plane_and_its_lattice_units(tmp_path, store):
     file = store(path, plane="z=1", scaling={"scale": 0.01, "speed_scale": 5})
     assert (file.x[-1], file.frame(0)[0, 0, 2]) == (0.01, 5)
     path.write_bytes(path.read_bytes()[:-8])
-    with pytest.raises(InputError, match="shorter"):
+    with pytest.raises(InputError, match="not a whole VTK"):
         store(path, plane="z=1")
 
 

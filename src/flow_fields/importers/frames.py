@@ -1,14 +1,26 @@
 """What every reader gives: frames on a grid, still in the file's own units."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from flow_fields.field_file import Kind, check_size
 from neuromast_core.arrays import Floats
+from neuromast_core.columns import Usage
 from neuromast_core.errors import InputError
 
 SPARSEST = 0.1  # of a grid's nodes with a vector; below it, the points are taken as scattered
+# By axis, what the velocity along it is called. The last two are ParaView's `U:0` and `Velocity:0`.
+COMPONENTS = {
+    axis: (
+        *(name, f"v{axis}", f"u{axis}"),
+        *(form.format(each) for each in (name, axis) for form in ("velocity {}", "{} velocity")),
+        *(f"u {index}", f"velocity {index}"),
+    )
+    for index, (name, axis) in enumerate(("ux", "vy", "wz"))
+}
 
 
 @dataclass(frozen=True)
@@ -28,8 +40,14 @@ class Frame:
     kind: Kind = "imported"
     among: int = 1
     """The number of frames in its file."""
-    note: str = ""
-    """A choice that the reader made, for the user to see."""
+    notes: Sequence[str] = ()
+    """Choices that the reader made, for the user to see."""
+    axes: str = "xy"
+    """The file's names for what are here x and y."""
+    mirrored: bool = False
+    """Its program's y runs down the image while its x runs right, or the reverse of both."""
+    usage: Usage | None = None
+    """Of the table that it was read from."""
 
 
 def on_grid(x: Floats, y: Floats, components: Floats) -> tuple[Floats, Floats, Floats]:
@@ -52,7 +70,9 @@ def on_grid(x: Floats, y: Floats, components: Floats) -> tuple[Floats, Floats, F
 
 
 def shared_unit(units: dict[str, str]) -> str:
-    """The unit of quantities, by name, that must have the same one."""
+    """The unit of quantities, by name, that must have the same one. `m s-1` is m/s."""
+    per_second = r"[ .·*]s(\^|\*\*)?[-−]1$| per second$"
+    units = {name: re.sub(per_second, "/s", unit) for name, unit in units.items()}
     stated = set(units.values()) - {""}
     if len(stated) > 1:
         listed = ", ".join(f"{name} in {unit}" for name, unit in units.items() if unit)

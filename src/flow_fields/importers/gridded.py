@@ -18,6 +18,7 @@ from neuromast_core.files import check_version
 AXES = {"z": ("x", "y", "z"), "x": ("y", "z", "x"), "y": ("z", "x", "y")}
 ALONG = {"x": "u", "y": "v", "z": "w"}
 UNWRITTEN = 9.9e36  # NetCDF fills with 9.97e36 where a variable names no fill value of its own
+ROUNDING = 1e-5  # of a height that is typed as it was shown
 VECTORS_AT_ONCE = 1_000_000  # each read takes xarray milliseconds, so frames are read together
 
 
@@ -43,7 +44,7 @@ def read_dataset(dataset: xr.Dataset, program: str, plane: str | None) -> Iterat
     dataset = _with_usual_names(dataset)
     for axis in ALONG:
         check_size(dataset.sizes.get(axis, 1))
-    up, layer, note = _plane(dataset, plane)
+    up, layer, notes = _plane(dataset, plane)
     x, y, z = AXES[up]
     names = [ALONG[x], ALONG[y]]
     if absent := [name for name in (x, y, *names) if name not in dataset.variables]:
@@ -76,7 +77,8 @@ def read_dataset(dataset: xr.Dataset, program: str, plane: str | None) -> Iterat
         time_unit=_unit(planes["time"]) if timed else "s",
         kind=kind,
         among=count,
-        note=note,
+        notes=notes,
+        axes=x + y,
     )
     at_once = max(VECTORS_AT_ONCE // vectors, 1)
     for start in range(0, count, at_once):
@@ -97,15 +99,16 @@ def _with_usual_names(dataset: xr.Dataset) -> xr.Dataset:
     return dataset.rename({old: new for old, new in usual.items() if new in wanted})
 
 
-def _plane(dataset: xr.Dataset, plane: str | None) -> tuple[str, dict[str, int], str]:
+def _plane(dataset: xr.Dataset, plane: str | None) -> tuple[str, dict[str, int], list[str]]:
     """The upward axis, the layer to take along it, and a note of where that is."""
     if plane is None:
         if dataset.sizes.get("z", 1) == 1:
-            return "z", {}, ""
-        spans = ", ".join(_span(dataset[axis]) for axis in "xyz" if axis in dataset.dims)
+            return "z", {}, []
+        axes = [axis for axis in "xyz" if axis in dataset.dims]
+        up = next((axis for axis in axes if dataset.sizes[axis] == 1), "z")
         raise InputError(
-            f"it is a volume ({spans}); choose the horizontal plane, "
-            f"as in --plane z={float(dataset['z'].mean()):.4g}"
+            f"it is a volume ({', '.join(_span(dataset[axis]) for axis in axes)}); choose the "
+            f"horizontal plane, as in --plane {up}={float(dataset[up].mean()):.6g}"
         )
     match = re.fullmatch(r"([xyz])=([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)", plane.lower())
     if not match:
@@ -114,11 +117,11 @@ def _plane(dataset: xr.Dataset, plane: str | None) -> tuple[str, dict[str, int],
     if up not in dataset.dims:
         raise InputError(f"it has no axis {up}; leave out --plane")
     heights = _values(dataset[up])
-    reach = np.abs(np.diff(heights)).max(initial=0) / 2
+    reach = np.abs(np.diff(heights)).max(initial=0) / 2 + ROUNDING * np.abs(heights).max()
     if not heights.min() - reach <= height <= heights.max() + reach:
         raise InputError(f"--plane {plane} is outside the volume ({_span(dataset[up])})")
     index = int(np.abs(heights - height).argmin())
-    return up, {up: index}, f"the plane is the nearest layer, {up} = {heights[index]:.6g}"
+    return up, {up: index}, [f"the plane is the nearest layer, {up} = {heights[index]:.6g}"]
 
 
 def _span(axis: xr.DataArray) -> str:
@@ -132,6 +135,5 @@ def _values(variable: xr.DataArray) -> Floats:
 
 
 def _unit(variable: xr.DataArray) -> str:
-    """`m s-1` is m/s, and `seconds since` a date are seconds."""
-    unit = str(variable.attrs.get("units", "")).lower().split(" since ")[0].strip()
-    return re.sub(r"[ .]s(\^|\*\*)?-1$| per second$", "/s", unit)
+    """`seconds since` a date are seconds."""
+    return str(variable.attrs.get("units", "")).lower().split(" since ")[0].strip()

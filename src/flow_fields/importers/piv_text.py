@@ -1,117 +1,121 @@
-"""Tables with a vector a row, as OpenPIV, DaVis, Insight and PIVlab export them."""
+"""Tables with a vector a row, as PIV programs, Tecplot and ParaView export them."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Callable, Container, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from flow_fields.importers.frames import Frame, on_grid, shared_unit
+from flow_fields.importers.frames import COMPONENTS, Frame, on_grid, shared_unit
+from flow_fields.importers.piv_titles import Title, read_title
 from flow_fields.importers.pivlab import MEASURED
-from neuromast_core.arrays import Flags
+from neuromast_core.arrays import Flags, Floats
 from neuromast_core.errors import InputError
 from neuromast_core.tables import Column, Table
-from neuromast_core.unit_names import name_and_unit
+from neuromast_core.unit_names import METRES, PIXELS, SECONDS, name_and_unit
 
-U, V, W = (
-    (name, f"v{axis}", f"u{axis}", f"velocity {name}", f"{name} velocity", f"velocity {axis}")
-    for name, axis in ("ux", "vy", "wz")
-)
-DAVIS_8_COLUMNS = {4: "x y u v", 5: "x y u v w", 6: "x y z u v w"}
-# By the name of a column of flags: who writes it, and which of its values mark a sound vector.
-FLAGS: dict[str, tuple[str, Any]] = {
-    "flags": ("OpenPIV", lambda flag: flag == 0),
-    "flag": ("OpenPIV", lambda flag: flag == 0),
-    "mask": ("OpenPIV", lambda flag: flag == 0),
-    "chc": ("Insight", lambda flag: flag > 0),
-    "is valid": ("DaVis", lambda flag: flag > 0),
-    "valid": ("table", lambda flag: flag > 0),
-    "vector type": ("PIVlab", lambda flag: np.isin(flag, MEASURED)),
+PLACES = {axis: (axis, f"points {index}") for index, axis in enumerate("xyz")}
+SPEEDS = {f"{length}/{time}" for length in METRES for time in SECONDS}
+# Columns of codes, beyond those that any table may have: who writes it, and which are sound.
+CODES: dict[str, tuple[str, Callable[[Floats], Flags]]] = {
+    "flags": ("OpenPIV", lambda code: code == 0),
+    "chc": ("Insight", lambda code: code > 0),
+    "vector type": ("PIVlab", lambda code: np.isin(code, MEASURED)),
+    "typevector": ("PIVlab", lambda code: np.isin(code, MEASURED)),
+    "vtkvalidpointmask": ("ParaView", lambda code: code > 0),
+    "status": ("DynamicStudio", lambda code: code == 0),
 }
+COMMON_WORDS = ("status",)  # which are known only under their own program's title
 
 
-@dataclass(frozen=True)
-class _Title:
-    """What DaVis and Insight say on a line of their own, in place of a header."""
+def read_piv_table(
+    table: Table, headings: Sequence[str] = (), choices: Sequence[str] = (), axes: str = "xy"
+) -> Frame:
+    """`headings` name all the columns and `choices` some. The vectors lie over `axes`."""
+    title = read_title(table.titles, len(table.columns))
+    table = _named(table, headings or title.headings).choosing(choices)
+    if not all(column.name or column.headings for column in table.columns):
+        raise _unnamed(table, "no header names")
+    lengths = METRES if any(column.unit in METRES for column in table.columns) else PIXELS
+    places = _places(table, axes, lengths)
+    components = [table.column(*COMPONENTS[axis], prefer=SPEEDS) for axis in axes]
+    (up,) = set(PLACES) - set(axes)
+    components += filter(None, [table.find(*COMPONENTS[up], prefer=SPEEDS)])
+    x, y = map(table.numbers, places)
+    velocity = np.array([table.numbers(column) for column in components])
 
-    program: str = ""
-    headings: Sequence[str] = ()
-    vectors: int | None = None
-    pair_dt: float | None = None
-
-
-def read_piv_table(table: Table, headings: Sequence[str] = ()) -> Frame:
-    """`headings` name the columns, in place of whatever the file calls them."""
-    title = _title(table)
-    table = _named(table, headings or title.headings)
-    if title.vectors not in (None, len(table)):
+    placed = np.isfinite(x) & np.isfinite(y)
+    if title.vectors not in (None, len(table), placed.sum()):
         raise InputError(
             f"it has {len(table)} vectors where its title says {title.vectors}; export it again"
         )
-    places = [table.column("x"), table.column("y")]
-    components = [table.column(*U), table.column(*V), *filter(None, [table.find(*W)])]
-    x, y = (table.numbers(column, required=True) for column in places)
-    velocity = np.array([table.numbers(column) for column in components])
-
-    flags = {name: column for name in FLAGS if (column := table.find(name))}
-    sound: Flags = np.ones(len(table), bool)
-    for name, column in flags.items():
-        sound &= FLAGS[name][1](table.numbers(column))
+    if (unplaced := ~placed & np.isfinite(velocity).any(axis=0)).any():
+        raise InputError(f"line {table.lines[unplaced.argmax()]} has a vector without a position")
+    program, sound = _sound(table, title)
     zero = ~velocity.any(axis=0)
-    if title.program == "DaVis" and not flags:  # it writes a disabled vector as zeros
+    if program == "DaVis" and not table.find("valid", "is valid"):  # it writes those as zeros
         sound &= ~zero
     velocity[:, ~sound] = np.nan
 
+    length_unit = _unit(table, title, places, (*METRES, *PIXELS))
+    speed_unit = _unit(table, title, components, SPEEDS)
+    notes = ["vectors that are exactly zero but not flagged were kept"] if any(zero & sound) else []
     return Frame(
-        title.program or next((FLAGS[name][0] for name in flags), "table"),
-        *on_grid(x, y, velocity),
-        length_unit=shared_unit({column.name: column.unit for column in places}),
-        speed_unit=shared_unit({column.name: column.unit for column in components}),
+        program or "table",
+        *on_grid(x[placed], y[placed], velocity[:, placed]),
+        length_unit,
+        speed_unit,
         pair_dt=title.pair_dt,
-        note="vectors that are exactly zero but not flagged were kept" if any(zero & sound) else "",
+        notes=notes,
+        axes=axes,
+        mirrored=program == "PIVlab" and not title.x_reversed,
+        usage=table.usage(masked=int(np.isnan(velocity).any(axis=0).sum())),
     )
 
 
-def _title(table: Table) -> _Title:
-    text = " ".join(table.titles).lower().replace('""', '"')
-    if davis := re.search(r"#davis.*?vector\D+\d+\W+(\d+)\W+(\d+)(.*)", text):
-        vectors, rest = int(davis[1]) * int(davis[2]), davis[3]
-        if units := re.search(r"position\W+(\w+).*(?:velocity|displacement)\W+([\w/]+)", rest):
-            names = DAVIS_8_COLUMNS.get(len(table.columns), DAVIS_8_COLUMNS[4]).split()
-            headings = [f"{name} [{units[1 if name in 'xyz' else 2]}]" for name in names]
-        else:
-            headings = _quoted(rest)
-        return _Title("DaVis", headings, vectors)
-    if tecplot := re.search(r"variables\s*=(.*?)(?:datasetauxdata|zone|$)", text):
-        size = re.search(r"\bi\s*=\s*(\d+)\W+j\s*=\s*(\d+)", text)
-        pulse = re.search(r"microsecondsperdeltat\W+(\d+(?:\.\d+)?)", text)
-        return _Title(
-            headings=_quoted(tecplot[1]),
-            vectors=int(size[1]) * int(size[2]) if size else None,
-            pair_dt=float(pulse[1]) * 1e-6 if pulse else None,
-        )
-    return _Title()
+def _places(table: Table, axes: str, lengths: Container[str]) -> list[Column]:
+    columns = {axis: table.find(*names, prefer=lengths) for axis, names in PLACES.items()}
+    if columns["z"]:
+        varying = "".join(a for a, c in columns.items() if c and table.cells[c.index].nunique() > 1)
+        if len(varying) == 2 and set(varying) != set(axes):
+            raise InputError(
+                f"its vectors lie over {' and '.join(varying)}; say which of those are the "
+                f"field's x and y, as in --axes {','.join(varying)}"
+            )
+    return [columns[axis] or table.column(axis) for axis in axes]
 
 
-def _quoted(text: str) -> list[str]:
-    return [name.strip() for name in re.split(r'[",;\t|]', text) if name.strip()]
+def _sound(table: Table, title: Title) -> tuple[str, Flags]:
+    """The program that the title or the codes show, and which rows no column marks as bad."""
+    program, sound = title.program, table.sound()
+    for name, (writer, accepts) in CODES.items():
+        if (name not in COMMON_WORDS or writer == title.program) and (column := table.find(name)):
+            program = program or writer
+            sound &= accepts(table.numbers(column))
+    return program, sound
+
+
+def _unit(table: Table, title: Title, columns: Sequence[Column], known: Container[str]) -> str:
+    units = {c: c.unit or title.unit_of(c.name) or table.unit(c, known) for c in columns}
+    for column, unit in units.items():
+        table.note(column, unit)
+    return shared_unit({column.name: unit for column, unit in units.items()})
 
 
 def _named(table: Table, headings: Sequence[str]) -> Table:
-    count = len(table.columns)
-    if not headings and any(column.name for column in table.columns):
-        return table
     if not headings:
-        # Programs disagree on whether 1 in a fifth column means sound or flagged.
-        raise InputError(
-            f"line {table.lines[0]}: no header names these {count} columns; "
-            "name them, as in --columns x,y,u,v,mask"
-        )
-    if len(headings) != count:
-        raise InputError(
-            f"line {table.lines[0]} has {count} values for the {len(headings)} names "
-            f"{', '.join(headings)}; name each column with --columns"
-        )
+        return table
+    if len(headings) != len(table.columns):
+        raise _unnamed(table, f"the {len(headings)} names {', '.join(headings)} do not fit")
     columns = (Column(i, *name_and_unit(name), (name,)) for i, name in enumerate(headings))
     return replace(table, columns=tuple(columns))
+
+
+def _unnamed(table: Table, fault: str) -> InputError:
+    """Programs disagree on whether 1 in a fifth column means sound or flagged."""
+    count = len(table.columns)
+    example = ["x", "y", "u", "v", "mask", *["ignore"] * count][:count]
+    marks = "; a column of marks is `mask` if 0 means good, and `valid` if 0 means bad"
+    return InputError(
+        f"line {table.lines[0]}: {fault} these {count} columns; "
+        f"name each, as in --columns {','.join(example)}{marks * (count > 4)}"
+    )

@@ -4,6 +4,7 @@ import re
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -62,6 +63,7 @@ def _frames(variables: Mapping[str, Any], file: Any) -> Iterator[Frame]:
     if not {"x", "y", "u_original", "v_original"} <= cells.keys():
         raise InputError("it holds neither a PIVlab session nor PIVlab's exported results")
 
+    mirrored = (_setting(variables, "calu", 1) > 0) == (_setting(variables, "calv", 1) > 0)
     for index in range(len(cells["x"])):
         arrays = {name: _flat(frames[index], file) for name, frames in cells.items()}
         if (count := arrays["x"].size) < 4:
@@ -73,18 +75,18 @@ def _frames(variables: Mapping[str, Any], file: Any) -> Iterator[Frame]:
         vectors *= scales[:, None]
         for name in {"typevector_original", "typevector_filtered"} & arrays.keys():
             vectors[2:, ~np.isin(arrays[name], MEASURED)] = np.nan
-        yield Frame(
-            "PIVlab", *on_grid(vectors[0], vectors[1], vectors[2:]), *units, among=len(cells["x"])
-        )
+        grid = on_grid(vectors[0], vectors[1], vectors[2:])
+        yield Frame("PIVlab", *grid, *units, among=len(cells["x"]), mirrored=mirrored)
+
+
+def _setting(variables: Mapping[str, Any], name: str, default: float) -> float:
+    value = np.ravel(variables.get(name, ()))
+    return float(value[0]) if value.size == 1 else default
 
 
 def _session_calibration(variables: Mapping[str, Any]) -> tuple[Floats, tuple[str, str]]:
     """Factors for x, y, u and v, which a session keeps in pixels, and the units that they give."""
-
-    def setting(name: str, default: float) -> float:
-        value = np.ravel(variables.get(name, ()))
-        return float(value[0]) if value.size == 1 else default
-
+    setting = partial(_setting, variables)
     length, speed = setting("calxy", 1), setting("caluv", 1)
     u, v = setting("calu", speed), setting("calv", speed)
     scales = np.array([length * np.sign(u), length * np.sign(v), u, v])  # negative: axis reversed

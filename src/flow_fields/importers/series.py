@@ -1,6 +1,7 @@
 """Joins the frames of any files into one stored field."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,13 +12,17 @@ from flow_fields.field_file import UNEVENNESS, check_size, free_space, writing_f
 from flow_fields.importers.frames import Frame
 from flow_fields.importers.scaling import Scaling
 from neuromast_core.arrays import Floats
+from neuromast_core.columns import Usage
 from neuromast_core.errors import InputError
+from neuromast_core.extras import require
 from neuromast_core.files import check_new, natural_order
 from neuromast_core.terminal import Advance, unseen
+from neuromast_core.unit_names import PIXELS
 
 FASTEST = 1500.0  # m/s, the speed of sound in water
-GRIDDED = (".nc", ".nc4", ".cdf", ".netcdf", ".vtk")
-UNREAD = (".vc7", ".im7", ".set", ".vti", ".vtu", ".vtr", ".vts", ".xls", ".xlsx", ".npz")
+NETCDF = (".nc", ".nc4", ".cdf", ".netcdf")
+VTK = (".vtk", ".vtm", ".vtkhdf", *(f".{p}vt{kind}" for p in ("", "p") for kind in "irsup"))
+UNREAD = (".vc7", ".im7", ".set", ".plt", ".xls", ".npz")
 
 
 @dataclass(frozen=True)
@@ -29,16 +34,41 @@ class ImportOptions:
     flip_y: bool = False
     fill: bool = False
     """Give each masked vector the value of the nearest sound one."""
+    choices: Sequence[str] = ()
+    """Of a table's columns, each as `NAME=HEADER`."""
+    array: str | None = None
+    """The velocity's name in a VTK file."""
+    axes: str | None = None
+    """The file's axes that are the field's x and y, as `x,-z`."""
+
+    def signed_axes(self) -> dict[str, int]:
+        """The sign of each of `axes`, in order; none if the user has not said."""
+        if self.axes and self.flip_y:
+            raise InputError("--flip-y is --axes x,-y; give only one of them")
+        if self.axes is None:
+            return {}
+        words = re.findall(r"([+-]?)([xyz])", text := self.axes.lower().replace(" ", ""))
+        signs = {axis: -1 if sign == "-" else 1 for sign, axis in words}
+        if len(signs) != 2 or not re.fullmatch(r"[+-]?[xyz],[+-]?[xyz]", text):
+            raise InputError(f"--axes {self.axes}: give two of the file's axes, as in x,-y")
+        return signs
 
 
 def import_field(
-    paths: Sequence[Path], out: Path, options: ImportOptions, advance: Advance = unseen
+    paths: Sequence[Path],
+    out: Path,
+    options: ImportOptions,
+    advance: Advance = unseen,
+    account: Callable[[Usage], None] = lambda _: None,
 ) -> list[str]:
-    """Store the files' frames at `out`. Returns notes on whatever was assumed."""
+    """Store the files' frames at `out`. Returns notes on whatever was assumed.
+
+    `account` is told what was used of each table.
+    """
     check_new(out)
     paths = sorted(paths, key=natural_order)
     for path in paths:
-        if not path.is_file():
+        if not (path.is_file() or Path(str(path).rpartition(":")[0]).is_file()):  # book:sheet
             fix = f"name the files in it, as in {path}/*.txt" if path.is_dir() else "check the name"
             raise InputError(f"{path} is not a file; {fix}")
     notes, filled, sound = dict.fromkeys(_gaps(paths)), 0, False
@@ -47,8 +77,10 @@ def import_field(
         for done, path in enumerate(paths):
             with _blaming(path):
                 for part, raw in enumerate(_read(path, options), 1):
-                    frame, assumed = _in_si(raw, index, options)
-                    notes |= dict.fromkeys(filter(None, (raw.note, assumed)))
+                    frame, assumed = _in_si(_turned(raw, options), index, options)
+                    notes |= dict.fromkeys(filter(None, (*frame.notes, assumed)))
+                    if raw.usage:
+                        account(raw.usage)
                     if first is None:
                         _check_room(out, frame, len(paths) * raw.among)
                         first, about = frame, {"program": raw.program, "source": path.name}
@@ -72,34 +104,71 @@ def _read(path: Path, options: ImportOptions) -> Iterator[Frame]:
     """Each reader's libraries take a second to import, so only the one needed is."""
     suffix = path.suffix.lower()
     if suffix in UNREAD:
-        raise InputError(f"{suffix} files are not read; export it as text, NetCDF or legacy VTK")
-    if options.plane and suffix not in GRIDDED:
+        raise InputError(f"{suffix} files are not read; export it as text, NetCDF or VTK")
+    if suffix == ".pvd":
+        raise InputError("it only lists other files; give those, with --dt")
+    is_table = suffix not in (*NETCDF, *VTK, ".mat")
+    if options.plane and suffix not in (*NETCDF, *VTK):
         raise InputError("it is a plane already; leave out --plane")
-    if suffix in GRIDDED:
-        from flow_fields.importers.gridded import read_dataset, read_netcdf
-        from flow_fields.importers.vtk import open_vtk
+    if options.array and suffix not in VTK:
+        raise InputError("it is no VTK file; leave out --array")
+    if (options.columns or options.choices) and not is_table:
+        fix = "name its velocity with --array" if suffix in VTK else "leave out --column"
+        raise InputError(f"it is no table, and has no columns; {fix}")
+    if is_table:
+        from flow_fields.importers.piv_text import read_piv_table
+        from neuromast_core.tables import read_table
 
-        if suffix == ".vtk":
-            return read_dataset(open_vtk(path), "VTK", options.plane)
+        axes = "".join(options.signed_axes()) or "xy"
+        return iter([read_piv_table(read_table(path), options.columns, options.choices, axes)])
+    if suffix in VTK:
+        require("vtk")
+        from flow_fields.importers.vtk import read_vtk
+
+        return read_vtk(path, options.plane, options.array)
+    if suffix in NETCDF:
+        from flow_fields.importers.gridded import read_netcdf
+
         return read_netcdf(path, options.plane)
-    if suffix == ".mat":
-        from flow_fields.importers.pivlab import read_pivlab
+    from flow_fields.importers.pivlab import read_pivlab
 
-        return read_pivlab(path)
-    from flow_fields.importers.piv_text import read_piv_table
-    from neuromast_core.tables import read_table
+    return read_pivlab(path)
 
-    return iter([read_piv_table(read_table(path), options.columns)])
+
+def _turned(frame: Frame, options: ImportOptions) -> Frame:
+    """With the axes that the user stated, or else with y running up the image."""
+    notes = list(frame.notes)
+    if not (signs := options.signed_axes()):
+        signs = dict(
+            zip(frame.axes, (1, -1 if options.flip_y or frame.mirrored else 1), strict=True)
+        )
+        if frame.mirrored and not options.flip_y:
+            notes.append(
+                "y and v were reversed, since PIVlab's y runs down the image unless it is set "
+                "otherwise; to keep them, give --axes x,y"
+            )
+        elif frame.program == "table" and frame.length_unit in PIXELS and not options.flip_y:
+            notes.append("y was taken to run up the image; if it runs down, give --axes x,-y")
+    if set(signs) != set(frame.axes):
+        raise InputError(
+            f"--axes {options.axes}: its plane lies over {' and '.join(frame.axes)}; "
+            f"give those, as in --axes {','.join(frame.axes)}"
+        )
+    x, y, velocity = frame.x, frame.y, frame.velocity
+    if "".join(signs) != frame.axes:
+        x, y, velocity = y, x, velocity[[1, 0, 2][: len(velocity)]].swapaxes(1, 2)
+    along_x, along_y = signs.values()
+    if -1 in signs.values():
+        velocity = velocity * np.array([along_x, along_y, 1])[: len(velocity), None, None]
+    return replace(frame, x=x * along_x, y=y * along_y, velocity=velocity, notes=notes)
 
 
 def _in_si(frame: Frame, index: int, options: ImportOptions) -> tuple[Frame, str]:
     """The frame with rising axes in metres, and what had to be assumed."""
     length, (speed, assumed) = options.scaling.length(frame), options.scaling.speed(frame)
-    x, y = frame.x * length, frame.y * (-length if options.flip_y else length)
+    x, y = frame.x * length, frame.y * length
     velocity = frame.velocity.take(y.argsort(), axis=1).take(x.argsort(), axis=2)
     velocity *= speed
-    if options.flip_y:
-        velocity[1] *= -1
     if (fastest := np.abs(velocity).max(where=np.isfinite(velocity), initial=0)) > FASTEST:
         raise InputError(
             f"it has a velocity of {fastest:.4g} m/s, faster than sound in water; check the scale, "
