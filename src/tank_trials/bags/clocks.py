@@ -15,7 +15,7 @@ from tank_trials.graph.stamps import SECOND
 SLACK = SECOND  # between two offsets of one clock, for delays in transport and for drift
 DAY = 86_400 * SECOND
 LONGEST_SILENCE = 365 * DAY  # a longer one is a clock being set
-# A topic with fewer or rarer messages may be latched, with a true stamp far older than its log time.
+# A topic with fewer or rarer messages may be latched, and truly stamped long before it is logged.
 FEWEST_MESSAGES, LONGEST_PERIOD = 10, 2 * SECOND
 
 
