@@ -11,7 +11,9 @@ PLANE = ("--scale", 1, "--plane", "z=0.1")
 
 
 def box():
-    return pv.ImageData(dimensions=(5, 4, 3), spacing=(0.2, 0.3, 0.1), origin=(1, 2, 0))
+    image = pv.ImageData(spacing=(0.2, 0.3, 0.1), origin=(1, 2, 0))
+    image.extent = 2, 6, 0, 3, 0, 2  # a part of a larger one
+    return image
 
 
 def saved(mesh, path, **arrays):

@@ -163,6 +163,13 @@ def test_a_stack_that_is_cut_short_says_so(tmp_path):
     assert result["unread_frames"] >= 9
 
 
+@pytest.mark.parametrize("kept", [0.5, 1])
+def test_a_stack_that_states_no_length_is_known_to_be_cut_by_its_pages(tmp_path, caplog, kept):
+    tifffile.imwrite(path := tmp_path / "a.tif", pictures(), metadata=None)
+    path.write_bytes(path.read_bytes()[: int(kept * path.stat().st_size)])
+    assert (len(read(path, 50)[0]) < COUNT) == ("cut short" in caplog.text) == (kept < 1)
+
+
 @pytest.mark.parametrize(
     ("stack", "message"),
     [(pictures().reshape(6, 2, 48, 64), "several channels"), (pictures() / 255, "8 or 16 bits")],

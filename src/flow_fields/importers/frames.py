@@ -19,7 +19,7 @@ COMPONENTS = {
         *(form.format(each) for each in (name, axis) for form in ("velocity {}", "{} velocity")),
         *(f"u {index}", f"velocity {index}"),
     )
-    for index, (name, axis) in enumerate(("ux", "vy", "wz"))
+    for index, (name, axis) in enumerate(zip("uvw", "xyz", strict=True))
 }
 
 

@@ -160,7 +160,8 @@ def _turned(frame: Frame, options: ImportOptions) -> Frame:
     along_x, along_y = signs.values()
     if -1 in signs.values():
         velocity = velocity * np.array([along_x, along_y, 1])[: len(velocity), None, None]
-    return replace(frame, x=x * along_x, y=y * along_y, velocity=velocity, notes=notes)
+    x, y = x * along_x + 0, y * along_y + 0  # which makes −0 plain zero
+    return replace(frame, x=x, y=y, velocity=velocity, notes=notes)
 
 
 def _in_si(frame: Frame, index: int, options: ImportOptions) -> tuple[Frame, str]:

@@ -73,14 +73,15 @@ def _load(path: Path) -> tuple[Any, str]:
                     f"it is read whole, and would take over {room / 1e9:,.1f} GB, half of this "
                     "machine's memory; export a slice of it"
                 )
-            mesh = reader.read()
+            reader.reader.Update()  # PyVista would print its faults
+            mesh = None if log.events else reader.read()
         except InputError:
             raise
         except (OSError, RuntimeError, ValueError):
             mesh = None
     if isinstance(mesh, pv.MultiBlock):
         raise InputError(f"it has several blocks; {RESAMPLE}")
-    if mesh is None or log.events or not mesh.n_points:
+    if mesh is None or not mesh.n_points:
         raise InputError("it is not a whole VTK file; export it again")
     return mesh, getattr(reader.reader, "GetHeader", str)() or ""
 
@@ -126,7 +127,7 @@ def _velocity_names(mesh: Any, arrays: dict[str, str], given: str | None, title:
 
 def _sound(data: Any, where: str, notes: list[str]) -> Flags | None:
     """Which vectors no array marks as missing; None if all are, which spares a copy of them."""
-    sound = np.True_
+    sound: Any = np.True_
     for name in data:
         values = np.asarray(data[name])
         if name == GHOSTS:
@@ -143,10 +144,8 @@ def _grid(mesh: Any, where: str) -> tuple[list[Floats], Any]:
     if isinstance(mesh, pv.RectilinearGrid):
         axes = [np.asarray(axis, float) for axis in (mesh.x, mesh.y, mesh.z)]
     elif isinstance(mesh, pv.ImageData) and np.array_equal(mesh.direction_matrix, np.eye(3)):
-        starts = zip(
-            mesh.bounds[::2], mesh.bounds[1::2], mesh.spacing, mesh.dimensions, strict=True
-        )
-        axes = [np.linspace(*(ends if step > 0 else ends[::-1]), n) for *ends, step, n in starts]
+        sides = zip(mesh.origin, mesh.spacing, mesh.extent[::2], mesh.extent[1::2], strict=True)
+        axes = [origin + step * np.arange(first, last + 1.0) for origin, step, first, last in sides]
     else:
         return _grid_of_points(mesh.points if where == "point" else mesh.cell_centers().points)
     if where == "cell":

@@ -116,7 +116,7 @@ _standard_types = cache(get_typestore)
 def _typestore(type_name: str, definition: str, encoding: str) -> Any:
     if encoding != "ros2idl":
         return store_of(get_types_from_msg(definition, type_name), type_name)
-    types = {}
+    types: dict[str, Any] = {}
     # Each file that one includes is a part of its own, so the preprocessor has nothing to do.
     for part in re.sub(r"(?m)^(\s*#|IDL: ).*", "", definition).split(SEPARATOR):
         if part.strip():

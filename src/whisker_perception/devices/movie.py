@@ -4,26 +4,23 @@ The rate in a file's header is often a mean over its dropped frames, or a placeh
 believed only if the usual step between the frames' times agrees.
 """
 
-from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 import av
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from neuromast_core.errors import InputError
-from neuromast_core.threads import cores
+from whisker_perception.devices.jpegs import decoded_jpegs
 from whisker_perception.devices.video_file import check_pixels
 
 SURVEYED = 100  # frames whose times give the rate
 RATE_ERROR = 0.005  # of a header's rate that is believed
-DECODERS, AHEAD = 4, 8  # threads at most, and frames, for Motion JPEG
+ROUNDING = 0.99  # ticks, between two times
 
 Timed = tuple[int | None, NDArray[Any]]
 """A frame's time in its stream's ticks, and its image."""
@@ -72,11 +69,8 @@ class Movie:
         self.length = round(lasting * self.rate)
 
     def images(self) -> Iterator[tuple[float, NDArray[Any]]]:
-        stream = self._container.streams.video[0]
-        # FFmpeg decodes other codecs on several threads, and this one only on the caller's.
-        jpeg = stream.codec_context.name == "mjpeg"
         origin, periods = None, -1.0
-        for ticks, image in self._jpegs() if jpeg else self._frames(stream):
+        for ticks, image in self._frames():
             if image.shape != self.shape:
                 raise InputError(
                     f"{self._path} is interlaced or damaged; save it with whole frames"
@@ -85,32 +79,20 @@ class Movie:
             if self.rate and ticks is not None:
                 origin = ticks if origin is None else origin
                 periods = (ticks - origin) * self._tick * self.rate
-                if abs(periods - round(periods)) <= self._tick * self.rate:  # Matroska's is 1 ms
+                # Times are rounded to a tick, which in Matroska is a whole millisecond.
+                if abs(periods - round(periods)) < ROUNDING * self._tick * self.rate:
                     periods = round(periods)
             yield periods, np.rot90(image, self._turns or 0)
 
-    def _frames(self, stream: Any) -> Iterator[Timed]:
+    def _frames(self) -> Iterator[Timed]:
+        stream, packets = self._container.streams.video[0], _packets(self._container)
+        if stream.codec_context.name == "mjpeg":
+            yield from decoded_jpegs((each.pts, np.frombuffer(each, np.uint8)) for each in packets)
+            return
         stream.codec_context.thread_type = "AUTO"
-        for packet in chain(_packets(self._container), [None]):
+        for packet in chain(packets, [None]):
             for frame in _decoded(packet, stream):
                 yield frame.dts if self._counted else frame.pts, _grey(frame)
-
-    def _jpegs(self) -> Iterator[Timed]:
-        flags = cv2.IMREAD_GRAYSCALE | cv2.IMREAD_IGNORE_ORIENTATION
-        waiting: deque[tuple[int | None, Future[Any]]] = deque()
-
-        def finished(keep: int) -> Iterator[Timed]:
-            while len(waiting) > keep:
-                ticks, decoding = waiting.popleft()
-                if (image := decoding.result()) is not None:
-                    yield ticks, image
-
-        with ThreadPoolExecutor(min(cores(), DECODERS)) as pool:
-            for packet in _packets(self._container):
-                jpeg = np.frombuffer(packet, np.uint8)
-                waiting.append((packet.pts, pool.submit(cv2.imdecode, jpeg, flags)))
-                yield from finished(AHEAD)
-            yield from finished(0)
 
 
 def _rate(stream: Any, steps: NDArray[Any]) -> float:
@@ -120,7 +102,7 @@ def _rate(stream: Any, steps: NDArray[Any]) -> float:
         return stated[0] if stated else 1.0
     usual, tick = np.quantile(steps, 0.5, method="lower"), float(stream.time_base)
     for rate in stated:
-        if abs(1 / (rate * tick) - usual) < max(1 - RATE_ERROR, RATE_ERROR * usual):
+        if abs(1 / (rate * tick) - usual) < max(ROUNDING, RATE_ERROR * usual):
             return rate
     return float(1 / (tick * steps[np.abs(steps - usual) < usual / 2].mean()))
 

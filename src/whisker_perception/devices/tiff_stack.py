@@ -1,9 +1,10 @@
 """A TIFF with a page a frame, as high-speed cameras and ImageJ save."""
 
+import logging
+import struct
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
-from struct import error as StructError  # noqa: N812
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,10 @@ from numpy.typing import NDArray
 from neuromast_core.errors import InputError
 from neuromast_core.unit_names import SECONDS
 
-DAMAGE = (ValueError, IndexError, KeyError, RuntimeError, StructError, tifffile.TiffFileError)
+DAMAGE = (ValueError, IndexError, KeyError, RuntimeError, struct.error, tifffile.TiffFileError)
+
+log = logging.getLogger(__name__)
+logging.getLogger("tifffile").setLevel(logging.CRITICAL)  # damage is reported here
 
 
 class TiffStack:
@@ -45,8 +49,8 @@ class TiffStack:
         self.rate: float | None = 1 / period if period > 0 else None
 
     def images(self) -> Iterator[tuple[float, NDArray[Any]]]:
-        first = self._first
-        with suppress(*DAMAGE):  # which then shows as frames that were not read
+        first, index = self._first, -1
+        try:
             for index, image in enumerate(self._pages()):
                 if first.photometric == tifffile.PHOTOMETRIC.MINISWHITE:
                     image = (1 << first.bitspersample) - 1 - image
@@ -54,14 +58,19 @@ class TiffStack:
                     colours = first.samplesperpixel - len(first.extrasamples)
                     image = np.moveaxis(image, first.axes.index("S"), 0)[:colours].max(axis=0)
                 yield index, image
+        except DAMAGE:
+            log.warning("%s is cut short or damaged after %d frames.", self._path, index + 1)
 
     def _pages(self) -> Iterator[NDArray[Any]]:
         first = self._first
         if self._unpaged is None:
             # Pages of another size are thumbnails.
             yield from (page.asarray() for page in self._file.pages if page.shape == first.shape)
+            self._file.filehandle.seek(self._file.pages.next_page_offset)
+            if any(self._file.filehandle.read(self._file.tiff.offsetsize)):
+                raise ValueError("the last page leads to another")
             return
-        dtype = first.dtype.newbyteorder(self._file.byteorder)
+        dtype = np.dtype(first.dtype).newbyteorder(self._file.byteorder)
         for index in range(self.length):
             offset = self._unpaged + index * first.nbytes
             yield np.fromfile(self._path, dtype, first.size, offset=offset).reshape(first.shape)

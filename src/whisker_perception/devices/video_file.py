@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
+from math import isclose
 from pathlib import Path
 from typing import Any, Protocol, Self
 
@@ -38,7 +39,7 @@ class VideoFile:
     live = False
 
     def __init__(self, path: Path, rate: float | None = None) -> None:
-        self.name, self._given_rate = str(path), rate
+        self.name = str(path)
         if not path.is_file():
             raise InputError(f"there is no video file {path}")
         with ExitStack() as opened:
@@ -47,7 +48,8 @@ class VideoFile:
             stated = rate or self._footage.rate or (RATE if self.length == 1 else None)
             if stated is None:
                 raise InputError(
-                    f"{path} has no frame times; give the rate at which it was captured"
+                    f"{path} has no frame times; give the rate at which it was captured, "
+                    "with --rate or tracker.rate"
                 )
             self.rate: float = stated
             check_frames(self.name, self._footage.shape, self.rate)
@@ -58,13 +60,14 @@ class VideoFile:
     def frames(self) -> Iterator[tuple[float, Frame]]:
         """Each with its time in s from the first, and scaled from `bits` to 8."""
         last = -np.inf
+        rescaled = not isclose(self.rate, self._footage.rate or 0, rel_tol=0.01)
         for periods, image in self._footage.images():
             if periods <= last:
                 raise InputError(
                     f"{self.name}: its frames' times stop or go back at frame {round(last):,}; "
                     "export it again as AVI or a TIFF stack, and give its rate"
                 )
-            if self._given_rate and periods - last < SOONEST:
+            if rescaled and periods - last < SOONEST:
                 raise InputError(
                     f"{self.name} plays at more than one rate from frame {round(last):,} on, so no "
                     "rate of capture can be applied; export it again at one speed"
