@@ -79,6 +79,12 @@ def test_names_and_units_are_found_or_given(imported, table, header, options, me
     np.testing.assert_allclose(field.frame(0)[1, 2, :2], [3 * metres, 2 * metres])
 
 
+def test_too_few_columns_are_not_asked_to_be_named(imported, tmp_path):
+    (tmp_path / "a.txt").write_text("1 1 0\n2 1 0\n1 2 0\n2 2 0\n")
+    with pytest.raises(InputError, match="3 columns; export it with x, y, u and v"):
+        imported(tmp_path / "a.txt")
+
+
 def test_a_plane_over_other_axes_imports_as_advised(imported, table):
     path = table("x [m],z [m],u [m/s],w [m/s],v [m/s]", "777777")
     with pytest.raises(InputError, match="--axes x,z"):

@@ -112,7 +112,8 @@ def _named(table: Table, headings: Sequence[str]) -> Table:
 
 def _unnamed(table: Table, fault: str) -> InputError:
     """Programs disagree on whether 1 in a fifth column means sound or flagged."""
-    count = len(table.columns)
+    if (count := len(table.columns)) < 4:
+        return InputError(f"it has {count} columns; export it with x, y, u and v")
     example = ["x", "y", "u", "v", "mask", *["ignore"] * count][:count]
     marks = "; a column of marks is `mask` if 0 means good, and `valid` if 0 means bad"
     return InputError(
