@@ -9,6 +9,8 @@ unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE LD_LIBRARY_PATH PYTHONPATH AMENT_PREFIX_
 unexport PYTHONDONTWRITEBYTECODE
 
 DEV := $(VENV)/.installed $(VENV)/.dev
+# Without npm, the test that reads a bag with Foxglove's libraries is skipped.
+FOXGLOVE := $(if $(shell command -v npm),test/tank_trials/bags/foxglove/node_modules)
 
 .PHONY: demo test quick python-test firmware-test lint format validate bench docs lock clean
 
@@ -34,7 +36,7 @@ quick: $(DEV)
 	$(BIN)/lint-imports --cache-dir .import_cache
 	$(BIN)/pytest --quiet --numprocesses 2 --dist worksteal $(QUICK)
 
-python-test: $(DEV)
+python-test: $(DEV) $(FOXGLOVE)
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 firmware-test:
@@ -91,6 +93,9 @@ $(VENV)/.installed: $(wildcard msg/* srv/* launch/*.py) CMakeLists.txt setup.py 
 $(VENV)/.dev: requirements/dev.txt | $(VENV)/.locked
 	$(BIN)/pip install --quiet --no-compile --requirement $<
 	touch $@
+
+%/node_modules: %/package-lock.json
+	npm ci --prefix $* --ignore-scripts --no-audit --no-fund
 
 $(VENV)/.peers: bench/requirements.txt | $(VENV)/.dev
 	$(BIN)/pip install --quiet --requirement $<

@@ -1,4 +1,4 @@
-"""Every role as an ordinary node: in another namespace, with a remap and parameters, and no trial."""
+"""Every role as an ordinary node, with a namespace, a remap and parameters, and no trial."""
 
 import os
 import re
@@ -238,7 +238,7 @@ ROLES = {
     ),
     "whisker_head_estimator": Case(
         {"model": "paper"},
-        *("wake", msg.WakeDetection, lambda detection: detection.state == detection.NO_WAKE),
+        *("wake", msg.WakeDetection, lambda detection: detection.state == detection.WAKE),  # as `paper` always
         lambda step: {
             "deflections": msg.WhiskerDeflections(
                 age=np.arange(25)[::-1] / 25, deflection=RNG.normal(0, 1e-6, 25 * 12)

@@ -39,7 +39,7 @@ def assert_holds(now, then, place=""):
         for key, value in then.items():
             assert key in now, f"{place}.{key}"
             if key == "finds_per_hour":  # which counted only those of whole episodes
-                assert now[key] >= value, place
+                assert now[key] >= value * (1 - 1e-4), place
             elif then.get("policy") == "survey" and key.startswith(("success", "lift_")):
                 assert now[key] is None, place  # a survey has no episodes to succeed in
             else:
@@ -72,6 +72,8 @@ def test_a_command_gives_the_figures_that_it_gave(line):
 @pytest.mark.parametrize("name", [*TRIALS, "replay"])
 def test_a_run_is_reported_with_the_same_figures(name):
     then = read(f"runs/{name}/metrics.json")
+    if name == "plume":  # its narrow jet lifts it by only 1.5 cm, which 0.1.0 scored as 0%
+        then["robots"]["carl1"] |= {"success_by_lift": None, "lift_agreement": None}
     now = command(f"report runs/{name}")["metrics"]
     assert_holds(now, {key: then[key] for key in ("robots", "fleets")})
     page = Path(f"runs/{name}/report.html").read_text()

@@ -6,6 +6,8 @@ import pytest
 from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from rcl_interfaces.srv import SetParameters
+from rclpy.node import Node
+from tank_trials.runner.network import ros_context
 from rclpy.parameter import Parameter
 from rclpy.qos import QoSProfile, qos_profile_sensor_data
 from std_srvs.srv import Trigger
@@ -21,7 +23,7 @@ from tank_trials.replay.lineage import replay_scenario
 from tank_trials.runner.container import contained
 from tank_trials.runs import Run
 from tank_trials.trial import conclude, run_trial
-from trials import messages, run_scenario, scenario, seconds, speed
+from trials import messages, neuromast, run_scenario, scenario, seconds, speed
 
 PATIENT = [f"{key}=2" for key in ("guard.timeout", "plant.watchdog", "board.watchdog")]
 
@@ -76,9 +78,6 @@ LATCHED = QoSProfile(depth=1, durability=QOS["latched"].durability)
 FAULTS = {
     "no node publishes /carl1/cmd_vel .* remap": lambda peer: None,
     "/a and /b both publish|/b and /a": lambda peer: [peer(n).steer("carl1", 0.1) for n in "ab"],
-    "as geometry_msgs/msg/Twist; make it geometry_msgs/msg/TwistStamped": lambda peer: peer(
-        "a"
-    ).create_publisher(Twist, "/carl1/cmd_vel", 1),
     "/a publishes /carl1/cmd_vel with best-effort QoS; make it reliable": lambda peer: peer(
         "a"
     ).steer("carl1", 0.1, qos=qos_profile_sensor_data),
@@ -97,6 +96,16 @@ def test_a_faulty_external_node_is_named_with_the_fix(tmp_path, monkeypatch, mes
         FAULTS[message](peer)
         with pytest.raises(InputError, match=message):
             peer("idle").until(lambda: False)
+
+
+def test_the_command_names_an_external_node_of_the_wrong_type_that_was_there_first(tmp_path):
+    with ros_context(isolated=False) as context:
+        teleop = Node("teleop", namespace="carl1", context=context)
+        teleop.create_publisher(Twist, "cmd_vel", 1)
+        done = neuromast("run", "plume", "--set=replace.navigator=external", "--out", tmp_path / "a")
+        teleop.destroy_node()
+    assert done.returncode == 1
+    assert "as geometry_msgs/msg/Twist; make it geometry_msgs/msg/TwistStamped" in done.stdout
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """What a calibration needs of a run or a bag."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -91,7 +92,10 @@ class Recorded:
         self, needed: tuple[str, ...], wanted: tuple[str, ...] = ()
     ) -> Mapping[str, Series]:
         prefix = f"/{self.robot}/"
-        series, _ = read_series(Bag(self.bag), {prefix + t: COLUMNS[t] for t in needed + wanted})
+        columns = {prefix + topic: COLUMNS[topic] for topic in needed + wanted}
+        series, notices = read_series(Bag(self.bag), columns)
+        for notice in notices:
+            logging.getLogger(__name__).warning("%s: %s", self.bag, notice)
         for topic in needed:
             if prefix + topic not in series:
                 raise InputError(f"there are no messages on {prefix}{topic}")

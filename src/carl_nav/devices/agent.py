@@ -14,7 +14,8 @@ from tank_trials.bags.channels import ros_prefixes
 def check(settings: AgentSettings) -> str:
     """The agent's path. Raises InputError, with the fix, if it or the device is not there."""
     folders = [*os.get_exec_path(), *(f"{prefix}/lib/micro_ros_agent" for prefix in ros_prefixes())]
-    program = shutil.which(str(Path(settings.program).expanduser()), path=os.pathsep.join(folders))
+    named = os.path.expanduser(settings.program)  # noqa: PTH111, since a Path would drop a "./"
+    program = shutil.which(named, path=os.pathsep.join(folders))
     device, faults = Path(settings.device), []
     if program is None:
         faults.append(

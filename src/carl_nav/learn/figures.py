@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
-from carl_nav.figures import FOUND, MISSED, PAPER_SUCCESS
+from carl_nav.figures import FOUND, MISSED, PAPER_SUCCESS, is_the_papers
 from carl_nav.learn.explanation import GRADIENT_EDGES, Explanation
 from carl_nav.learn.scoring import Metrics
 from carl_nav.pitot import PAIRS
@@ -61,10 +61,11 @@ def learning_figure(
         "gradient": [study["policies"]["gradient"]["success"]],
     }
     _draw_bars(panels["E"], {name: 100 * np.array(row, float) for name, row in rates.items()})
-    stated = PAPER["success"]
-    panels["E"].plot(list(stated), [100 * r for r in stated.values()], label="paper", **PAPER_MARK)
+    if is_the_papers(water):
+        percents = [100 * rate for rate in PAPER["success"].values()]
+        panels["E"].plot(list(PAPER["success"]), percents, label="paper", **PAPER_MARK)
+        panels["E"].legend(loc="upper left")
     panels["E"].set(ylabel="success (%)")
-    panels["E"].legend(loc="upper left")
     seed, seeds = f"seed {networks[0]['seed']}", f"mean ± SD of {len(networks)} seeds"
     titles = (f"Policy, {seed}", f"SHAP, {seeds}", f"A find, {seed}", f"Success, {seeds}")
     for letter, title in zip("BCDE", titles, strict=True):
@@ -72,18 +73,19 @@ def learning_figure(
     return figure
 
 
-def spacing_figure(rows: Sequence[Metrics]) -> Figure:
+def spacing_figure(water: Water, rows: Sequence[Metrics]) -> Figure:
     figure = new_figure(9, 3.6)
     detection, success = figure.subplots(1, 2, sharex=True)
     ratios = [row["spacing_d"] for row in rows]
     for policy in ("random", "gradient"):
         _draw_sweep(detection, ratios, rows, policy, "detection")
         _draw_sweep(success, ratios, rows, policy, "success")
-    stated = PAPER["gradient_by_spacing"]
-    percents = [100 * rate for rate in stated.values()]
-    success.plot(list(map(float, stated)), percents, label="paper, gradient", **PAPER_MARK)
-    random_mark = PAPER_MARK | {"marker": "s"}
-    success.plot(ratios[-1], 100 * PAPER["success"]["random"], label="paper, random", **random_mark)
+    if is_the_papers(water):
+        stated = PAPER["gradient_by_spacing"]
+        percents = [100 * rate for rate in stated.values()]
+        success.plot(list(map(float, stated)), percents, label="paper, gradient", **PAPER_MARK)
+        random, square = 100 * PAPER["success"]["random"], PAPER_MARK | {"marker": "s"}
+        success.plot(ratios[-1], random, label="paper, random", **square)
     detection.set(ylabel="episodes with an encounter (%)", ylim=(0, 104))
     success.set(ylabel="success (%)", ylim=(0, None))
     success.legend(frameon=False, ncols=2, loc="lower center", fontsize="small")

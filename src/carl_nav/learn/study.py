@@ -119,7 +119,7 @@ def _draw(scenario: Scenario, numbers: dict[str, Any], example: Floats, folder: 
     threshold = steering.signal_to_noise * steering.swimming_noise
     drawn = {
         "figure_2": figures.learning_figure(scenario.water, numbers, example, threshold),
-        "figure_3": figures.spacing_figure(numbers["spacing"]),
+        "figure_3": figures.spacing_figure(scenario.water, numbers["spacing"]),
         "figure_5b": figures.traverse_figure(numbers["traverse"]),
     }
     if numbers["strength"]:

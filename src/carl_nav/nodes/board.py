@@ -24,6 +24,7 @@ from neuromast_core.errors import InputError
 from tank_trials.graph.health import Health
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import stamp_of
+from tank_trials.safety.guard import MISSION_OVER
 from tank_trials.safety.interlock import TokenHolder
 
 # These topics are outside the table, so that no recording holds a token on its way to the board.
@@ -135,9 +136,8 @@ class BoardNode(TrialNode[BoardSettings]):
             if not taken:
                 self._send(BoardCommand.DISARM, 0)
         elif self._holder.token and time.monotonic() > self._offer_ends:
-            self._holder.give_up(
-                f"the board refused, or disarmed itself. {describe(frame)}".strip()
-            )
+            fault = f"the board refused, or disarmed itself. {describe(frame)}".strip()
+            self._holder.give_up(MISSION_OVER if frame.faults == Fault.TIME_UP else fault)
         elif not self._has_orders(frame):
             self._send_piece(frame.orders_received if frame.orders_crc == self._orders.crc else 0)
         elif self._holder.token:

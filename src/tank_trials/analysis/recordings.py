@@ -36,7 +36,7 @@ def read_recordings(run: Run, scenario: Scenario, advance: Advance = unseen) -> 
     columns = {name: analysis_of(robot).columns for name, robot in scenario.robots.items()}
     wanted = {f"/{name}/{t}": extract for name in columns for t, extract in columns[name].items()}
     overheard = to_overhear(scenario)
-    series, notices = read_series(Bag(run.bag), wanted, advance, overheard)
+    series, notices = read_series(Bag(run.bag), wanted, advance, overheard, strict=False)
     record = run.record()
     replay = record.get("replay", {})
     inherited = [f"in the original, {notice}" for notice in replay.get("notices", ())]

@@ -1,15 +1,17 @@
 """From a bag to arrays, in one pass."""
 
 from array import array
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from neuromast_core.arrays import Floats
+from neuromast_core.errors import InputError
 from neuromast_core.terminal import Advance, unseen
 from tank_trials.analysis.findings import Columns, Series
 from tank_trials.bags.channels import Channel
+from tank_trials.bags.clocks import compare_clocks
 from tank_trials.bags.decoding import decoder, leading_stamp
 from tank_trials.bags.reader import Bag
 from tank_trials.graph.stamps import SECOND, stamp_of
@@ -53,25 +55,36 @@ def read_series(
     columns: Mapping[str, Columns],
     advance: Advance = unseen,
     overheard: Overheard | None = None,
+    *,
+    strict: bool = True,
 ) -> tuple[dict[str, Series], list[str]]:
-    """By full topic name, on the messages' stamps; and what a reader should know about them."""
+    """By full topic name, on the messages' stamps; and what a reader should know about them.
+
+    Stamps that cannot be put on one clock are refused if `strict`, and are a notice otherwise.
+    """
     stamps = {topic: array("q") for topic in columns}
     values = {topic: array("d") for topic in columns}
     overheard = overheard or Overheard()
-    for channel, _, payload in bag.records({*columns, *overheard.topics}, advance):
-        if (topic := channel.topic) in overheard.topics:
-            overheard.hear(channel, payload)
-        if topic in columns:
-            message = decoder(channel)(payload)
-            stamp = stamp_of(message)
-            if overheard.topics and stamps[topic] and stamp < stamps[topic][-1] - SECOND:
-                overheard.end_at_jump(stamp)
-            stamps[topic].append(stamp)
-            values[topic].extend(columns[topic](message))
 
-    series, notices = {}, list(bag.notices)
+    def gather() -> Iterator[tuple[str, int, int]]:
+        for channel, log_time, payload in bag.records({*columns, *overheard.topics}, advance):
+            if (topic := channel.topic) in overheard.topics:
+                overheard.hear(channel, payload)
+            if topic in columns:
+                stamp = stamp_of(message := decoder(channel)(payload))
+                if overheard.topics and stamps[topic] and stamp < stamps[topic][-1] - SECOND:
+                    overheard.end_at_jump(stamp)
+                stamps[topic].append(stamp)
+                values[topic].extend(columns[topic](message))
+                yield topic, log_time, stamp
+
+    clocks = compare_clocks(gather())
+    if clocks.fault and strict:
+        raise InputError(f"{bag.path}: {clocks.fault}")
+    series, notices = {}, [*bag.notices, *clocks.notices, *filter(None, [clocks.fault])]
     for topic in (topic for topic in columns if stamps[topic]):
-        time = np.asarray(stamps[topic]) / SECOND
+        shifts = np.fromiter(clocks.shifts(topic), np.int64, len(stamps[topic]))
+        time = (np.asarray(stamps[topic]) + shifts) / SECOND
         rows = np.asarray(values[topic]).reshape(len(time), -1)
         jumps = np.flatnonzero(np.diff(time) < 0)
         end = jumps[0] + 1 if len(jumps) else len(time)

@@ -117,7 +117,8 @@ def compare_outputs(run: Run, *, whole: bool = True) -> Comparison:
         if topic.difference and (whole or topic.difference[0] < end - RAGGED_END):
             differences.append(Difference(topic.difference[0], rank, name, topic.difference[1]))
     silent = [name for name, topic in topics.items() if not topic.decode]
-    return Comparison(list(compared), sorted(differences), source.bag.notices, silent, whole)
+    notices = source.clocks.notices + source.bag.notices
+    return Comparison(list(compared), sorted(differences), notices, silent, whole)
 
 
 def _unmatched(side: int, stamp: int) -> tuple[int, str]:

@@ -22,7 +22,7 @@ RUN_OUT = 0.3  # s for the last samples to pass through the graph in real time
 
 class Conductor(TrialPart):
     def setup(self) -> None:
-        self.elapsed = 0
+        self.elapsed = self._most_behind = 0
         self._duration = nanoseconds(self.scenario.duration)
         self._ready = False
         self._created = time.monotonic()
@@ -79,7 +79,8 @@ class Conductor(TrialPart):
         self.finished = True
         taken = (self._ended or time.monotonic()) - self._began
         pace = round(self.elapsed / SECOND / max(taken, LIVE_STEP), 3)
-        self.trial.run.update(outcome="completed", real_time_factor=pace)
+        behind = round(self._most_behind / SECOND, 2)
+        self.trial.run.update(outcome="completed", real_time_factor=pace, most_behind_s=behind)
 
     def _give_up(self, absent: list[str]) -> NoReturn:
         waited = f"{self.scenario.checks.start_timeout:g} s"
@@ -102,6 +103,7 @@ class Conductor(TrialPart):
         if self.fraction_done < 1:
             step = nanoseconds(LIVE_STEP)
             due = (nanoseconds(now - self._began) - self.elapsed) // step * step + step
+            self._most_behind = max(self._most_behind, due - step)
             # Simulated time makes up for a stall gradually, so that no timeout trips on the jump.
             if due > 0:
                 self.advance(min(due, 2 * step) if self.scenario.simulated else due)

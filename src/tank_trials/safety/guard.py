@@ -30,7 +30,8 @@ WAITING = "waiting to be armed"
 ON_REQUEST = "disarmed on request"
 STOP_RESET = "emergency stop reset"
 ENDED = "the trial ended"
-ROUTINE_DISARMING = (WAITING, ON_REQUEST, STOP_RESET, ENDED)
+MISSION_OVER = "its mission is over"
+ROUTINE_DISARMING = (WAITING, ON_REQUEST, STOP_RESET, ENDED, MISSION_OVER)
 """To be disarmed for any other reason is a fault."""
 
 # The reasons in `guard/state` by which a report tells the course of a trial.

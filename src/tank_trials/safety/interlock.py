@@ -55,8 +55,9 @@ class Interlock:
         self.real = node.assignment.backends[robot] != "sim"
         self._watchdog = nanoseconds(watchdog)
         self._waiting: deque[Any] = deque(maxlen=BACKLOG)
+        self._current: Any | None = None
+        self._heard: int | None = None
         self._holder = TokenHolder(node, robot, self._forget)
-        self._forget()
         self._topic = node.full_topic(topic, robot)
         node.listen(self._topic, self._on_command)
 
@@ -90,8 +91,8 @@ class Interlock:
         return silence
 
     def _forget(self) -> None:
-        self._current: Any | None = None
-        self._heard: int | None = None
+        self._current = None
+        self._heard = None
         self._waiting.clear()
 
     def _on_command(self, command: Any) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from neuromast_core.errors import InputError
 from neuromast_core.extras import require
-from whisker_perception.devices.camera import MOST_PIXELS
+from whisker_perception.devices.video_file import MOST_PIXELS
 from whisker_perception.spots import Frame
 
 BACKLOG = 20  # frames; a tracker further behind misses some, which shows in its rate
@@ -38,7 +38,7 @@ class ImageTopic:
     live = True
 
     def __init__(self, topic: str, rate: float | None) -> None:
-        require("camera")
+        require("camera", "cv2")
         self.name, self.rate = topic, rate
         self._images: Queue[Any] = Queue(BACKLOG)
         self._begun = self._closed = False

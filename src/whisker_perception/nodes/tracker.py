@@ -1,6 +1,7 @@
 """Camera frames in; deflections out. It never puts the frames themselves on the graph."""
 
 from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
 from queue import SimpleQueue
 from threading import Event
 from time import time_ns
@@ -18,6 +19,7 @@ from tank_trials.graph.stamps import SECOND, nanoseconds, stamped
 from whisker_perception.datasets.tip_tables import read_rest
 from whisker_perception.devices.camera import Camera
 from whisker_perception.devices.image_topic import BACKLOG, ImageTopic
+from whisker_perception.devices.video_file import VideoFile
 from whisker_perception.estimates import FEWEST_SEEN
 from whisker_perception.frame_batches import BATCH_PERIOD, packed
 from whisker_perception.layout import SLOWEST_RATE
@@ -56,7 +58,9 @@ class TrackerNode(TrialNode[TrackerSettings]):
         self._thread.shutdown()
         self._camera.close()
 
-    def _open(self) -> Camera | ImageTopic:
+    def _open(self) -> Camera | ImageTopic | VideoFile:
+        if isinstance(self.settings.camera, Path):
+            return VideoFile(self.settings.camera, self.settings.rate)
         if self.settings.topic is None:
             return Camera(self.settings.camera, self.settings.rate)
         images = ImageTopic(self.resolve_topic_name(self.settings.topic), self.settings.rate)
