@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import filterfalse, islice, takewhile
 
 from neuromast_core.unit_names import is_unit
 
@@ -38,6 +38,8 @@ class Layout:
     """The rows just above the data that have a cell for every column, from the top."""
     skipped: list[int]
     """The indices of summary rows, and of the lines of a footer."""
+    padding: list[int]
+    """The indices of the rows that end the data with nothing but NaN."""
 
 
 def split(line: str, separator: str) -> list[str]:
@@ -84,7 +86,10 @@ def find_layout(lines: Sequence[str]) -> Layout | None:
         headers.insert(0, names)
     width = max([widths[0], *map(_filled, headers[-2:])])
     headers = [[name.strip("'") for name in names[:width]] for names in headers]
-    return Layout(separator, start, width, headers, _skipped(lines, start, separator, numeric))
+    skipped = _skipped(lines, start, separator, numeric)
+    backwards = filterfalse(set(skipped).__contains__, range(len(lines) - 1, start, -1))
+    padding = takewhile(lambda n: all(map(_is_missing, split(lines[n], separator))), backwards)
+    return Layout(separator, start, width, headers, skipped, list(padding))
 
 
 def _with_numbers(lines: Sequence[str], separator: str) -> list[list[str]]:
@@ -134,7 +139,7 @@ def _names(line: str, separator: str, widths: range, *, upper: bool) -> list[str
         readings = [split(line, separator)]
     for names in readings:
         fits = _filled(names) in widths and 2 * sum(map(bool, names)) >= widths[0]
-        groups = upper and _filled(names) <= widths[-1] and names[:1] == [""]
+        groups = upper and _filled(names) <= widths[-1] and "" in names[: _filled(names)]
         if fits or groups or (len(names) >= widths[0] and all(map(is_unit, names))):
             return names + [""] * widths[-1]
     return None
@@ -165,5 +170,9 @@ def _starts_as_number(text: str) -> bool:
     return bool(_NUMBER.match(text.lstrip().replace("−", "-")))
 
 
+def _is_missing(cell: str) -> bool:
+    return cell.lower() in MISSING
+
+
 def _is_value(cell: str) -> bool:
-    return _is_number(cell) or cell.lower() in MISSING
+    return _is_number(cell) or _is_missing(cell)

@@ -4,13 +4,14 @@ import csv
 import re
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from io import StringIO
 from itertools import accumulate, compress
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow
 
 from neuromast_core.arrays import Flags, Floats, Ints
 from neuromast_core.columns import (
@@ -24,20 +25,49 @@ from neuromast_core.columns import (
     with_choices,
 )
 from neuromast_core.errors import InputError, unknown
+from neuromast_core.pose_files import SUFFIXES, read_poses
 from neuromast_core.table_files import read_lines, too_large
 from neuromast_core.table_layout import MISSING, NUMBER, SPACES, Layout, find_layout, split
 from neuromast_core.unit_names import SECONDS, is_unit, name_and_unit, units_stated
 
-__all__ = ["Column", "Table", "Usage", "read_table"]
+__all__ = ["FRAME_NAMES", "TIME_NAMES", "Column", "Table", "Usage", "read_table"]
 
 MAX_COLUMNS = 2000
 MAX_CELLS = 50_000_000
 BLOCK_CELLS = 1_000_000  # parsed at a time, since pandas makes an object of each on the way
-TIME_NAMES = ("time", "t", "timestamp", "header.stamp", "stamp", "seconds", "elapsed time")
+TIME_NAMES: tuple[str, ...] = (
+    "time",
+    "t",
+    "timestamp",
+    "header.stamp",
+    "stamp",
+    "seconds",
+    "elapsed time",
+)
 TIME_NAMES += ("elapsed", "unix time", "epoch", "date time")
+FRAME_NAMES: tuple[str, ...] = (
+    "frame",
+    "frames",
+    "frame number",
+    "frame no",
+    "frame index",
+    "frame idx",
+    "slice",
+)
+FRAME_NAMES += ("coords",)  # what stands over DeepLabCut's frames
 # Columns that mark rows. The first of each is the name to give with `--column`.
 GOOD_MARKS = ("valid", "visible", "tracked", "found", "detected", "ok", "good")
-BAD_MARKS = ("mask", "masked", "invalid", "nan", "lost", "missing", "occluded", "outlier", "bad")
+BAD_MARKS: tuple[str, ...] = (
+    "mask",
+    "masked",
+    "invalid",
+    "nan",
+    "lost",
+    "missing",
+    "occluded",
+    "outlier",
+    "bad",
+)
 BAD_MARKS += ("exclude", "excluded", "rejected")
 YES, NO = ("true", "yes", "y", "ok", "good", "valid"), ("false", "no", "n")
 MOST_CODES = 8  # different values in a column of marks; more are measurements
@@ -57,6 +87,8 @@ class Table:
     """The data as text, by column index, and indexed by line number in the file."""
     skipped_lines: tuple[int, ...] = ()
     """Of summaries and footers."""
+    padding: int = 0
+    """Rows of nothing but NaN that followed the data."""
     _used: dict[int, Column] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
@@ -110,8 +142,8 @@ class Table:
         self._used.setdefault(column.index, column)
         return self.cells[column.index].str.strip()
 
-    def numbers(self, column: Column, *, required: bool = False) -> Floats:
-        """NaN where a value is missing, unless one is `required` in every row."""
+    def numbers(self, column: Column, *, required: bool | Flags = False) -> Floats:
+        """NaN where a value is missing, unless one is `required`, in every row or in some."""
         text = self.text(column).str.replace("−", "-")
         given = text.str.fullmatch(NUMBER)
         if not given.all():
@@ -134,20 +166,30 @@ class Table:
         self._refuse(column, values.abs() == np.inf, "is too large a number")
         return values.to_numpy(copy=True)
 
-    def seconds(self, column: Column, usual: str = "s") -> Floats:
-        """The time of every row, from numbers, from `14:05:09.5`, or from ISO dates with times."""
+    def seconds(self, column: Column, usual: str = "s", *, required: bool | Flags = True) -> Floats:
+        """From numbers; or from the earliest, of times such as `14:05:09.5` or ISO dates."""
         text = self.text(column)
         if ":" not in text.iloc[0]:
-            return self.numbers(column, required=True) * self.factor(column, SECONDS, usual)
+            return self.numbers(column, required=required) * self.factor(column, SECONDS, usual)
         text = text.str.replace(",", ".")
         if re.fullmatch(_TIME_OF_DAY, text.iloc[0]):
             times = pd.to_timedelta(text.where(text.str.fullmatch(_TIME_OF_DAY)), errors="coerce")
         else:
             dates = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)
             times = dates - dates.min()
-        self._refuse(column, times.isna(), "is no time; write seconds, or 2025-01-31 14:05:09.5")
-        self._used[column.index] = replace(column, unit="s")
+        faulty = times.isna() & required
+        self._refuse(column, faulty, "is no time; write seconds, or as 2025-01-31 14:05:09.5")
+        self.note(column, "s")
         return (times - times.min()).dt.total_seconds().to_numpy(copy=True)
+
+    def counted_rows(self) -> Ints:
+        """From 0, for a table with a row a frame and no clock."""
+        if len(steps := np.diff(self.lines)) and np.ptp(steps):
+            raise InputError(
+                f"{self.path}, line {self.lines[steps.argmax()] + 1}: an empty row may be a frame "
+                "or a gap; fill it with NaN, or remove it"
+            )
+        return np.arange(len(self))
 
     def unit(self, column: Column, units: Container[str]) -> str:
         """The column's own; or else the one among `units` that a title or a `unit` column gives."""
@@ -218,7 +260,8 @@ class Table:
                 )
         used = (UsedColumn(c.name, c.header, n + 1, c.unit) for n, c in sorted(self._used.items()))
         others = dict.fromkeys(column.header for column in unused)
-        return Usage(str(self.path), (*used,), (*others,), len(self), masked, self.skipped_lines)
+        rows, masked = len(self) + self.padding, masked + self.padding
+        return Usage(str(self.path), (*used,), (*others,), rows, masked, self.skipped_lines)
 
     @cached_property
     def _has_decimal_commas(self) -> bool:
@@ -244,10 +287,22 @@ def read_table(path: Path, choices: Sequence[str] = ()) -> Table:
 
     `choices` are what `--column` was given.
     """
-    return _from_lines(path, *read_lines(path)).choosing(choices)
+    table = _from_poses(path) if path.suffix.lower() in SUFFIXES else _from_lines(path)
+    return table.choosing(choices)
 
 
-def _from_lines(path: Path, numbers: Ints, lines: list[str]) -> Table:
+def _from_poses(path: Path) -> Table:
+    headings, values = read_poses(path, partial(_check_size, path))
+    columns = (Column(n, *name_and_unit(own[-1]), own) for n, own in enumerate(headings))
+    texts = (pyarrow.array(column).cast("string").to_pandas() for column in values)
+    cells = pd.DataFrame(dict(enumerate(texts)))
+    if cells.empty:
+        raise InputError(f"{path} holds no frames")
+    return Table(path, (), tuple(columns), cells.set_axis(cells.index + 1))
+
+
+def _from_lines(path: Path) -> Table:
+    numbers, lines = read_lines(path)
     no_rows = InputError(f"{path} has no rows of plain numbers, so it is not a table of data")
     try:
         layout = find_layout(lines)
@@ -256,7 +311,7 @@ def _from_lines(path: Path, numbers: Ints, lines: list[str]) -> Table:
         is_data = np.array([not line.startswith("# ") for line in lines])
         is_data[: layout.start] = False
         skipped = tuple(int(numbers[index]) for index in layout.skipped if is_data[index])
-        is_data[layout.skipped] = False
+        is_data[layout.skipped] = is_data[layout.padding] = False
         numbers, rows = numbers[is_data], list(compress(lines, is_data))
         if not rows:
             raise no_rows
@@ -267,7 +322,9 @@ def _from_lines(path: Path, numbers: Ints, lines: list[str]) -> Table:
     except (csv.Error, pd.errors.ParserError) as error:
         raise InputError(f"{path} cannot be read as a table: {error}") from None
     titles = tuple(lines[: layout.start])
-    return Table(path, titles, _columns(layout), cells.set_axis(numbers), skipped)
+    return Table(
+        path, titles, _columns(layout), cells.set_axis(numbers), skipped, len(layout.padding)
+    )
 
 
 def _check_size(path: Path, rows: int, width: int) -> None:

@@ -27,7 +27,10 @@ _BARE = re.compile(rf"(?:{_SIMPLE})(?:(?:/|_|_per_)(?:s|ms|frame))?")
 _BRACKETED = re.compile(r"(.*?)[\s_]*(?:\[\s*([^\[]*?)\s*\]|\(\s*([^(]*?)\s*\))")
 # ROS's `stamp.sec` is a part of `stamp`, and not another column of that name.
 _SUFFIXED = re.compile(rf"(.+?)(?: in |[\s_/,]+|\.(?!sec$))({_BARE.pattern})")
-_STATED = re.compile(rf"""(?:units?[\s"',;:=|(\[]+(?:in |are )?|\bin )({_BARE.pattern})(?![\w/])""")
+_STATED = re.compile(
+    r"""(?:\bunits?[\s"',;:=|(\[]+|\b(?:positions?|coordinates|lengths|pressures?|angles) )"""
+    rf"(?:are )?(?:in )?({_BARE.pattern})(?![\w/])"
+)
 LONGEST_HEADING = 200  # characters that are searched for a unit
 
 

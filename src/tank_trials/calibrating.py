@@ -1,11 +1,12 @@
 """Adding a measurement to a robot's calibration."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from neuromast_core.columns import Usage
 from neuromast_core.errors import InputError
 from neuromast_core.files import held, write_text
 from neuromast_core.parameters import validated
@@ -26,6 +27,8 @@ class Measurement:
     simulated: bool = False
     files: Mapping[str, str] = field(default_factory=dict)
     """YAML text to keep beside the revision, by the `role.parameter` that is to name it."""
+    tables: Sequence[Usage] = ()
+    """What was made of the table that it came from."""
 
 
 def other_sensors(source: Path, evidence: str) -> InputError:
@@ -103,4 +106,5 @@ def announce(found: Measurement, file: Path | None, lines: list[str], *, as_json
     ]
     kept = f"Calibration: {file}" if file else "Nothing is kept without --robot."
     fields = {"calibration": file and str(file), "nodes": found.nodes, **found.figures}
-    show(fields, "\n".join([*lines, *settings, kept]), as_json=as_json)
+    fields["tables"] = [asdict(usage) for usage in found.tables]
+    show(fields, "\n".join([*map(str, found.tables), *lines, *settings, kept]), as_json=as_json)

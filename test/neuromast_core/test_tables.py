@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
+from openpyxl import Workbook
 
 from neuromast_core import table_files, tables
 from neuromast_core.errors import InputError
 from neuromast_core.tables import read_table
+from neuromast_core.unit_names import METRES
 
 CLEAN = "t,x,y\n0,1.5,-2\n0.1,1234.5,3e-2\n0.2,nan,4\n"
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
@@ -11,10 +13,10 @@ EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content):
+    def read(content, *choices):
         path = tmp_path / "table.csv"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_table(path)
+        return read_table(path, choices)
 
     return read
 
@@ -101,6 +103,82 @@ def test_rows_without_values_are_kept_at_either_end(read):
     table = read("t,who,how,x\nnan,,,nan\n1,a,b,2\n" + "3,,,\n" * 30)
     assert table.lines[0] == 2
     assert np.flatnonzero(table.numbers(table.column("x")) == 2).tolist() == [1]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_units_symbol_survives_each_encoding(read, encoding):
+    table = read("°C;x (µm);a (°)\n1;2;3\n".encode(encoding))
+    assert [column.header for column in table.columns] == ["°C", "x (µm)", "a (°)"]
+    assert table.factor(table.column("x"), METRES, "m") == 1e-6
+
+
+def test_a_workbook_reads_as_its_csv_would(tmp_path):
+    book, path = Workbook(), tmp_path / "a.xlsx"
+    book.active.append(["Only notes"])
+    sheet = book.create_sheet("day 1")
+    for row in (["Tank B"], [], [*"txy"], [0, 1.5, -2], [0.1, 1234.5, 0.03], [0.2, None, 4]):
+        sheet.append(row)
+    book.save(path)
+    expected = [[0, 0.1, 0.2], [1.5, 1234.5, np.nan], [-2, 0.03, 4]]
+    np.testing.assert_array_equal(values(read_table(path)), expected)
+    book.create_sheet("day 2").append([1, 2])
+    book.save(path)
+    with pytest.raises(InputError, match=r"choose one, as in '.*a.xlsx:day 1'"):
+        read_table(path)
+    assert read_table(tmp_path / "a.xlsx:day 1").lines.tolist() == [4, 5, 6]
+    path.write_text(CLEAN)
+    with pytest.raises(InputError, match="not a sound workbook"):
+        read_table(path)
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["Length Units,Millimeters\nt,x,y\n1,2,3", "positions in mm\nt x\n1 2", "t,x,unit\n1,2,mm"],
+)
+def test_a_unit_may_stand_in_a_title_or_a_column(read, content):
+    table = read(content)
+    assert table.factor(table.column("x"), METRES, "m") == 1e-3
+
+
+def test_the_user_names_columns_by_heading_or_number_and_is_told_what_was_used(read):
+    table = read("x,left,x,note\n1,2,3,a\n4,5,6,b\nNaN,NaN,NaN,\n", "x (mm)=left", "y=3")
+    x, y = table.column("x"), table.column("y")
+    assert (table.numbers(x) * table.factor(x, METRES, "m")).tolist() == [0.002, 0.005]
+    assert table.numbers(y).tolist() == [3, 6]
+    assert str(table.usage()).endswith(
+        "used x [mm] from column 2, 'left', y from column 3, 'x'; 1 of 3 rows masked; "
+        "not used: x, note"
+    )
+
+
+@pytest.mark.parametrize(
+    ("choices", "message"),
+    [
+        (["x"], "write it as NAME=HEADER"),
+        (["x=up"], "no column is headed 'up'"),
+        (["x (m)=x"], "the file says that it is in mm"),
+        (["x=1", "x=2"], "each name and each column once"),
+        (["speed=t"], "names nothing that is read here"),
+        ([], r"'status' \(0, 4\) may mark bad rows"),
+    ],
+)
+def test_no_choice_and_no_mark_is_dropped_in_silence(read, choices, message):
+    def use():
+        table = read("t,x (mm),status\n0,1,0\n1,2,4\n2,3,0\n", *choices)
+        table.numbers(table.column("x"))
+        table.usage()
+
+    with pytest.raises(InputError, match=message):
+        use()
+
+
+@pytest.mark.parametrize(
+    ("name", "sound"), [("mask", [1, 0, 1]), ("valid", [0, 1, 0]), ("ignore", [1, 1, 1])]
+)
+def test_each_answer_about_a_mark_is_taken(read, name, sound):
+    table = read("t,status\n0,0\n1,4\n2,0\n", f"{name}=status")
+    assert table.sound().tolist() == sound
+    assert table.usage().rows == 3
 
 
 def test_a_required_column_has_no_gaps(read):

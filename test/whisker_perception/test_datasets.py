@@ -168,3 +168,18 @@ def test_the_study_gives_both_tables_for_both_splits(monkeypatch, training, tmp_
     assert tables["samples"]["x"]["recording"]["samples"] == [128, 64]
     assert tables["front_pairs"]["x"]["shuffled"]["r"][0] > 0.9
     assert len(tables["rear_pairs"]["y"]["recording"]["r"]) == 6
+
+
+@pytest.mark.parametrize("name", ["pt{n}_cam1_{axis}", "tip{n}.{axis}", "{axis}_{{{n}}}"])
+def test_tips_are_found_by_number_and_masked_by_their_own_confidence(tmp_path, name):
+    numbers = range(12, 0, -1)
+    header = [name.format(n=n, axis=axis) for n in numbers for axis in ("x", "y", "score")]
+    rows = [[v for n in numbers for v in (50, n, 10 if (n, k) == (3, 1) else 99)] for k in range(3)]
+    rows[2][:2] = 0, 0
+    lines = [["Units: mm"], ["clock", *header], *([k / 200, *row] for k, row in enumerate(rows))]
+    (path := tmp_path / "a.csv").write_text("\n".join(",".join(map(str, row)) for row in lines))
+    told = []
+    _, along = read_along(path, Camerawork(choices=["time=clock"]), told.append)
+    np.testing.assert_allclose(along[0], np.arange(1, 13) / 1000)
+    assert np.argwhere(np.isnan(along)).tolist() == [[1, 2], [2, 11]]
+    assert told[0].masked == 2

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from neuromast_core.terminal import JsonOption
+from neuromast_core.terminal import ColumnOption, JsonOption
 from tank_trials import CALIBRATIONS
 from tank_trials.cli import AfreshOption, LogbookOption
 
@@ -27,6 +27,7 @@ def still(
         float | None,
         typer.Option(min=0, max=9, help="m at which it was held, to find the air's pressure too."),
     ] = None,
+    column: ColumnOption = None,
     parent: LogbookOption = CALIBRATIONS,
     afresh: AfreshOption = False,
     as_json: JsonOption = False,
@@ -37,7 +38,8 @@ def still(
     from tank_trials.calibrating import Logbook, announce
 
     recorded = Recorded.open(source, robot) if measuring.is_recording(source) else None
-    found = measuring.still_water(source, recorded, start, math.inf if end is None else end, depth)
+    end = math.inf if end is None else end
+    found = measuring.still_water(source, recorded, start, end, depth, column or ())
     file = None
     if robot := recorded.robot if recorded else robot:
         file = measuring.keep(found, Logbook(parent, robot, SYSTEM), afresh=afresh)
@@ -74,6 +76,7 @@ def channel(
     source: Annotated[Path, typer.Argument(help="A table of the channel's speed and a pair's ΔP.")],
     robot: Annotated[str | None, typer.Option(help="Whose calibration it is.")] = None,
     density: Annotated[float, typer.Option(min=900, max=1100, help="kg/m³.")] = 998.0,
+    column: ColumnOption = None,
     parent: LogbookOption = CALIBRATIONS,
     afresh: AfreshOption = False,
     as_json: JsonOption = False,
@@ -83,7 +86,7 @@ def channel(
     from carl_nav.calibration.recordings import SYSTEM
     from tank_trials.calibrating import Logbook, announce
 
-    found, fit = measuring.channel_sweep(source, density)
+    found, fit = measuring.channel_sweep(source, density, column or ())
     file = measuring.keep(found, Logbook(parent, robot, SYSTEM), afresh=afresh) if robot else None
     lines = [f"{found.figures['speeds']} speeds, read to {found.figures['error_m_s']:g} m/s RMS."]
     if file:

@@ -1,6 +1,6 @@
 """From a recording or a table to a measurement for a robot's logbook."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
@@ -23,12 +23,19 @@ def is_recording(source: Path) -> bool:
 
 
 def still_water(
-    source: Path, recorded: Recorded | None, start: float, end: float, depth: float | None
+    source: Path,
+    recorded: Recorded | None,
+    start: float,
+    end: float,
+    depth: float | None,
+    choices: Sequence[str] = (),
 ) -> Measurement:
     """It sets no parameter unless the sensors are CARL's. Times are in s from the beginning."""
     if end <= start:
         raise InputError("--end must come after --start")
-    readings = {} if recorded else read_pressure_log(source)
+    if recorded and choices:
+        raise InputError(f"{source} is a recording, not a table; leave out --column")
+    readings, usage = ({}, None) if recorded else read_pressure_log(source, choices)
     with _about(source):
         if recorded:
             readings = recorded.at_rest(start, end)
@@ -50,7 +57,10 @@ def still_water(
         for name, rest in sensors.items()
     }
     simulated = bool(recorded and recorded.simulated)
-    return Measurement("still", source, {"sensors": figures}, {"pitot": pitot}, simulated)
+    tables = [usage] if usage else []
+    return Measurement(
+        "still", source, {"sensors": figures}, {"pitot": pitot}, simulated, tables=tables
+    )
 
 
 def swimming(source: Path, recorded: Recorded) -> Measurement:
@@ -65,17 +75,19 @@ def swimming(source: Path, recorded: Recorded) -> Measurement:
     return Measurement("swimming", source, figures, nodes, recorded.simulated)
 
 
-def channel_sweep(source: Path, density: float) -> tuple[Measurement, ChannelFit]:
-    rows = read_sweep(source)
+def channel_sweep(
+    source: Path, density: float, choices: Sequence[str] = ()
+) -> tuple[Measurement, ChannelFit]:
+    speed, difference, usage = read_sweep(source, choices)
     with _about(source):
-        fit = fit_channel(*rows, density)
+        fit = fit_channel(speed, difference, density)
     figures = {
         "speeds": len(fit.speeds),
         "offset_pa": round(fit.offset, 2),
         "error_m_s": round(float(np.sqrt(np.mean((fit.measured - fit.speeds) ** 2))), 4),
     }
     nodes = {"pitot": {"coefficient_squared": fit.probe.coefficient_squared}}
-    return Measurement("channel", source, figures, nodes), fit
+    return Measurement("channel", source, figures, nodes, tables=[usage]), fit
 
 
 def keep(found: Measurement, logbook: Logbook, *, afresh: bool) -> Path:

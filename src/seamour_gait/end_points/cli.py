@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from neuromast_core.errors import InputError
-from neuromast_core.terminal import JsonOption, show
+from neuromast_core.terminal import ColumnOption, JsonOption, show
 from seamour_gait.options import AddressOption
 from tank_trials import CALIBRATIONS
 from tank_trials.cli import AfreshOption, LogbookOption
@@ -62,6 +62,7 @@ def servos(
     oscillator: OscillatorOption = None,
     speed: Annotated[float | None, typer.Option(min=10, max=2000, help="°/s under load.")] = None,
     address: AddressOption = None,
+    column: ColumnOption = None,
     parent: LogbookOption = CALIBRATIONS,
     afresh: AfreshOption = False,
     as_json: JsonOption = False,
@@ -73,7 +74,7 @@ def servos(
     from seamour_gait.servo_calibration import ServoCalibration
     from tank_trials.calibrating import Logbook, Measurement, announce
 
-    fitted = read_servos(source, speed)
+    fitted, usage = read_servos(source, speed, column or ())
     logbook = Logbook(parent, robot, SYSTEM_NAME)
     last = None if afresh else logbook.latest()
     earlier = last.measurements.get("servos", {}) if last else {}
@@ -86,7 +87,12 @@ def servos(
     calibration = validated(ServoCalibration, whole, source)
     figures = calibration.model_dump(include={"address", "oscillator_hz", "servos"})
     found = Measurement(
-        "servos", source, figures, {}, files={"servos.calibration": calibration.text()}
+        "servos",
+        source,
+        figures,
+        {},
+        files={"servos.calibration": calibration.text()},
+        tables=[usage],
     )
     lines = [
         f"{joint}: {servo.min_us:g} to {servo.max_us:g} µs, zero at {servo.neutral_us:.0f} µs, "

@@ -1,6 +1,7 @@
 """From a table of pulses and the angles that they gave, to each servo's calibration."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -8,21 +9,25 @@ import numpy as np
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError, unknown
 from neuromast_core.parameters import validated
-from neuromast_core.tables import Column, Table, read_table
+from neuromast_core.tables import Column, Table, Usage, read_table
 from neuromast_core.unit_names import RADIANS, SECONDS
 from seamour_gait.joints import JOINTS
 from seamour_gait.servo_calibration import Servo
 
 DEGREES = {unit: np.degrees(size) for unit, size in RADIANS.items()}
+STEEPEST = 100.0  # µs a degree; a servo has about 10
 LARGEST_MISFIT = 3.0  # degrees; about what a protractor and a servo's dead band allow
 
 
-def read_servos(path: Path, speed: float | None) -> dict[str, Servo]:
+def read_servos(
+    path: Path, speed: float | None, choices: Sequence[str] = ()
+) -> tuple[dict[str, Servo], Usage]:
     """By joint. The shortest and longest pulse of each are its end points.
 
     `speed`, in °/s under load, serves where the table has no column for it.
     """
-    table = read_table(path)
+    table = read_table(path, choices)
+    sound = table.sound()
     names = table.text(table.column("joint", "servo"))
     joints = np.array([re.sub(r"[\s-]+", "_", name.lower()) for name in names])
     for line, joint in zip(table.lines, joints, strict=True):
@@ -37,11 +42,14 @@ def read_servos(path: Path, speed: float | None) -> dict[str, Servo]:
         speeds = np.full(len(table), speed)
     else:
         raise InputError(f"{path} has no `speed` column; add one, or give --speed in °/s")
-    return {
+    servos = {
         joint: _fit(f"{path}: {joint}", channels[rows], pulses[rows], angles[rows], speeds[rows])
         for joint in JOINTS
-        if (rows := joints == joint).any()
+        if (rows := sound & (joints == joint)).any()
     }
+    if not servos:
+        raise InputError(f"{path}: every row is marked as bad")
+    return servos, table.usage(int((~sound).sum()))
 
 
 def _fit(place: str, channels: Floats, pulses: Floats, angles: Floats, speeds: Floats) -> Servo:
@@ -49,6 +57,8 @@ def _fit(place: str, channels: Floats, pulses: Floats, angles: Floats, speeds: F
         raise InputError(f"{place} is on channels {channels.min():g} and {channels.max():g}")
     if not np.ptp(pulses) or not np.ptp(angles):
         raise InputError(f"{place} needs a row at each end of its travel")
+    if np.ptp(angles) < 2 * np.pi and np.ptp(pulses) > STEEPEST * np.ptp(angles):
+        raise InputError(f"{place}: its angles look like radians; head them 'angle (rad)'")
     per_degree, neutral = np.polyfit(angles, pulses, 1)
     misfit = np.abs((pulses - neutral) / per_degree - angles)
     if misfit.max() > LARGEST_MISFIT:

@@ -1,15 +1,18 @@
 """`neuromast gait search` and `calibrate`."""
 
 import time
+from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from neuromast_core.errors import InputError
 from neuromast_core.extras import require
 from neuromast_core.files import check_new
 from neuromast_core.terminal import (
+    ColumnOption,
     JsonOption,
     SeedOption,
     SetOption,
@@ -20,6 +23,7 @@ from neuromast_core.terminal import (
 )
 from neuromast_core.threads import cores
 from seamour_gait.options import RobotOption
+from tank_trials.tracking.cli import FpsOption, PointOption, ScaleOption
 
 AS_PUBLISHED = ("space=paper", "errors=null", "limits=null")
 
@@ -102,11 +106,18 @@ def calibrate(
     trial: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="STROKE=TRACK",
-            help="A swim from rest, with columns t, x, z and perhaps pitch; may be repeated. "
-            "By default, the paper's Tables 3 and 4.",
+            metavar="STROKE=TRACK[@START]",
+            help="A swim from rest, seen from the side, with t, x, z and perhaps pitch; may be "
+            "repeated. By default, the paper's Tables 3 and 4.",
         ),
     ] = None,
+    column: ColumnOption = None,
+    axes: Annotated[
+        str | None, typer.Option(help="The tracks' axes that are forward and up, such as x,-y.")
+    ] = None,
+    point: PointOption = None,
+    fps: FpsOption = None,
+    scale: ScaleOption = None,
     fit: Annotated[str | None, typer.Option(help="Up to six parameters, with commas.")] = None,
     out: Annotated[Path | None, typer.Option(help="A new file for the fitted robot.")] = None,
     stroke: Annotated[str, typer.Option(help="Its gain is given in each model.")] = "level",
@@ -124,7 +135,12 @@ def calibrate(
     described = Robot.load(robot)
     names = listed(fit) if fit else calibration.DEFAULT_FIT
     calibration.check_names(names)
-    swims = trials.tracked_trials(trial or (), described.limits)
+    filming = trials.Filming(column or (), axes, point, fps, scale)
+    if not trial and filming != trials.AS_WRITTEN:
+        raise InputError(
+            "--column, --axes, --point, --fps and --scale describe a --trial; give one"
+        )
+    swims = trials.tracked_trials(trial or (), described.limits, filming)
     ours = Stroke.load_within(stroke, described.limits)
     check_new(out)
     with progress("fitting") as advance:
@@ -132,13 +148,17 @@ def calibrate(
             described, swims or trials.paper_trials(), names, seed, ours, Workers(threads), advance
         )
     result["baselines"] = {} if swims else validation.paper_baselines()
+    fitted = described.with_physics(**result["fit"]["parameters"])
+    if swims:
+        validation.check_fit(fitted, swims)
     if out:
         source = command_line(
-            "gait calibrate", robot=robot, fit=",".join(names), seed=seed, trial=trial
-        )
-        fitted = described.with_physics(**result["fit"]["parameters"])
+            "gait calibrate", robot=robot, fit=",".join(names), seed=seed, trial=trial,
+            column=column, axes=axes, point=point, fps=fps, scale=scale,
+        )  # fmt: skip
         fitted.model_copy(update={"source": source}).save(out)
     result["robot"] = str(out) if out else None
-    show(
-        result, validation.describe(result, stroke) + f"\nWrote {out}" * bool(out), as_json=as_json
-    )
+    result["tables"] = [asdict(s.usage) | {"mirrored": s.mirrored} for s in swims if s.usage]
+    lines = [f"{s.usage}" + "; mirrored, since it swims towards −x" * s.mirrored for s in swims]
+    lines.append(validation.describe(result, stroke) + f"\nWrote {out}" * bool(out))
+    show(result, "\n".join(lines), as_json=as_json)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from neuromast_core.arrays import Floats
+from neuromast_core.errors import InputError
 from neuromast_core.terminal import Advance
 from neuromast_core.workers import Workers
 from seamour_gait.cycles import cycle_metrics
@@ -16,6 +17,9 @@ from seamour_gait.pool import MEASURED, SIMULATED
 from seamour_gait.robot import Robot
 from seamour_gait.sim.summary import summarise
 from seamour_gait.strokes import Stroke
+
+# Three times the RMS errors of the fit to the paper's trials, or a little less.
+WORST_VELOCITY, WORST_PITCH = 0.1, 25.0  # m/s, and degrees a cycle
 
 
 def rms(errors: Floats) -> dict[str, float | None]:
@@ -59,6 +63,19 @@ def calibrate(
         "held_out": rms(np.vstack([errors[key] for key in folds])) if folds else None,
         "unfitted": rms(predict([robot], trials)[0] - np.vstack([t.cycles for t in trials])),
     }
+
+
+def check_fit(robot: Robot, trials: Sequence[Trial]) -> None:
+    """Refuses a lab's track that the fitted robot cannot swim."""
+    ends = np.cumsum([len(trial.cycles) for trial in trials])[:-1]
+    for trial, swum in zip(trials, np.split(predict([robot], trials)[0], ends), strict=True):
+        velocity, pitch = (error or 0 for error in rms(swum - trial.cycles).values())
+        if trial.usage and not (velocity <= WORST_VELOCITY and pitch <= WORST_PITCH):
+            raise InputError(
+                f"even the fitted model is {velocity:.2f} m/s{f' and {pitch:.0f}°' * bool(pitch)} "
+                f"a cycle from {trial.usage.file}, so no model is written; check that it is stroke "
+                f"{trial.name}, its units and which way is up, and that --fit frees enough"
+            )
 
 
 def describe(result: dict[str, Any], stroke: str) -> str:

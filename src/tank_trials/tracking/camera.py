@@ -75,12 +75,6 @@ def by_known_points(pixels: Floats, seen: Floats, known: Floats) -> Floats:
     return positions
 
 
-def by_scale(pixels: Floats, scale: float, origin: Floats) -> Floats:
-    """For a camera that looks straight down, with x to the right. Image rows count downwards."""
-    positions: Floats = (pixels - origin) * scale * np.array([1, -1])
-    return positions
-
-
 def _spans_a_plane(points: Floats) -> bool:
     """Some four have no three on a line, unless one line holds all the points but one."""
     points = np.unique(points, axis=0)

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Container
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from neuromast_core.errors import InputError
-from neuromast_core.terminal import JsonOption, progress, show
+from neuromast_core.terminal import ColumnOption, JsonOption, progress, show
 
 EXAMPLE = (
     "Example: neuromast track import runs/tuesday top.csv --fps 30 --scale 0.0025 --origin 12,760"
@@ -19,15 +20,29 @@ app = typer.Typer(help="Ground truth from a video tracker.", epilog=EXAMPLE, no_
 LENS_FORM = "FX,FY,CX,CY,K1[,K2,P1,P2,K3]"
 LARGEST = 1e10  # of any number given; seconds since 1970 fit
 
+PointOption = Annotated[str | None, typer.Option(help="The body part, the track, or TRACK/PART.")]
+FpsOption = Annotated[float | None, typer.Option(min=0.01, help="Frames a second.")]
+ScaleOption = Annotated[float | None, typer.Option(min=1e-9, help="Metres a pixel.")]
+
 
 @app.command("import", epilog=EXAMPLE)
 def import_(
     folder: Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder.")],
-    table: Annotated[Path, typer.Argument(help="DeepLabCut's CSV, or time or frame, x and y.")],
+    table: Annotated[Path, typer.Argument(help="A tracker's export, with x and y.")],
     robot: Annotated[str | None, typer.Option(help="If the run has several.")] = None,
-    point: Annotated[str | None, typer.Option(help="The body part or track number.")] = None,
-    fps: Annotated[float | None, typer.Option(min=0.01, help="Frames a second.")] = None,
-    scale: Annotated[float | None, typer.Option(min=1e-9, help="Metres a pixel.")] = None,
+    point: PointOption = None,
+    column: ColumnOption = None,
+    axes: Annotated[
+        str | None,
+        typer.Option(
+            metavar="X,Y",
+            help="The table's axes that are the tank's x and y, such as x,-z; or, from the side, "
+            "forward and up. By default x,y for lengths and x,-y for pixels.",
+        ),
+    ] = None,
+    side: Annotated[bool, typer.Option("--side", help="The camera looked from the side.")] = False,
+    fps: FpsOption = None,
+    scale: ScaleOption = None,
     origin: Annotated[
         str | None, typer.Option(metavar="U,V", help="The pixel of the tank's corner (0, 0).")
     ] = None,
@@ -45,6 +60,9 @@ def import_(
         float | None,
         typer.Option(help="Seconds into the run at the video's zero; else from wall contacts."),
     ] = None,
+    check_walls: Annotated[
+        bool, typer.Option(help="Refuse a track that is not at a wall when the robot felt one.")
+    ] = True,
     as_json: JsonOption = False,
 ) -> None:
     """Attach a robot's tracked positions to a run, and report on it again."""
@@ -52,8 +70,9 @@ def import_(
 
     from tank_trials.runs import Run
     from tank_trials.tracking.camera import Lens
-    from tank_trials.tracking.importing import View, import_track
+    from tank_trials.tracking.importing import import_track
     from tank_trials.tracking.tracker_table import read_sightings
+    from tank_trials.tracking.view import View
 
     for option, value in (("--fps", fps), ("--scale", scale), ("--offset", offset)):
         _numbers(str(value or 0), option, "a number", [1])
@@ -64,19 +83,34 @@ def import_(
         Lens(*_numbers(lens, "--lens", LENS_FORM, range(5, 10))) if lens else None,
     )
     run = Run.open(folder)
-    sightings = read_sightings(table, point=point, fps=fps, least_confidence=min_confidence)
+    sightings = read_sightings(
+        table, view, point=point, fps=fps, least_confidence=min_confidence, choices=column or (),
+        axes=axes, side=side,
+    )  # fmt: skip
     with progress(folder.name) as advance:
-        track = import_track(run, robot, sightings, view, offset, advance)
+        track = import_track(run, robot, sightings, offset, advance, check_walls=check_walls)
+    used = None if known else str(sightings.axes)
+    camera = "the side" if sightings.axes.side else "above"
     summary = (
-        f"{track.robot}: {track.points:,} positions, {track.masked:,} masked, "
-        f"at an offset of {track.offset:.2f} s"
-    )
-    lines = [summary, *track.report.headlines, f"Report: {run.report_file}"]
+        f"{track.robot}: {track.points:,} positions, {track.usage.masked:,} masked, "
+        f"at an offset of {track.offset:.2f} s, from {camera}"
+    ) + f" with --axes {used}" * bool(used)
+    kept = [f"The earlier track is kept as {track.earlier}"] if track.earlier else []
+    lines = [
+        summary,
+        str(track.usage),
+        *kept,
+        *track.report.headlines,
+        f"Report: {run.report_file}",
+    ]
     fields = {
         "run": str(run.folder),
         "robot": track.robot,
         "points": track.points,
-        "masked": track.masked,
+        "masked": track.usage.masked,
+        "axes": used,
+        "tables": [asdict(track.usage)],
+        "earlier_track": track.earlier and str(track.earlier),
         "offset_s": track.offset,
         "metrics": track.report.metrics,
     }

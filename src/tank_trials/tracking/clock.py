@@ -1,4 +1,4 @@
-"""The offset between a video's clock and a run's, from the wall contacts that both show."""
+"""The wall contacts that a video and a run both show: their clocks' offset, and a check on it."""
 
 import numpy as np
 
@@ -13,13 +13,16 @@ LEAST_CONTACTS = 3
 LEAST_MATCH = 0.5  # time at a wall in both, over time at a wall in either
 RIVAL_DISTANCE = 3.0  # s from the best offset at which another is a different answer
 RIVAL_MATCH = 0.8  # of the best match
+AT_WALL = 0.15  # m: half a robot, and what a camera's perspective adds; less in a small tank
+CONTACT_SLACK = 0.3  # s by which the clocks may differ
+MOST_ASTRAY = 0.2  # of the contacts, which may be with something other than a wall
 
 
 def find_offset(track: Series, contacts: Series, tank: tuple[float, float]) -> float:
     """s to add to the track's times. `contacts` is 1 in its first column while at a wall."""
     if contacts.time[-1] - contacts.time[0] > MAX_DURATION:
         raise InputError("the run's clock leaps too far to synchronise the video; give --offset")
-    clearance = np.minimum(track.values, np.array(tank) - track.values).min(axis=1)
+    clearance = _clearance(track.values, tank)
     near = clearance < np.quantile(clearance, 0.02) + NEAR
     seen, filmed = _on_grid(Series(track.time, near[:, None] * 1.0))
     felt, recorded = _on_grid(contacts)
@@ -39,9 +42,31 @@ def find_offset(track: Series, contacts: Series, tank: tuple[float, float]) -> f
     if match.max() < LEAST_MATCH or match[~best].max(initial=0) > RIVAL_MATCH * match.max():
         raise InputError(
             "the track's wall contacts do not match the run's at any one offset; check that it "
-            "is this run's video and its frame rate, or give --offset"
+            "is this run's video, and its scale and frame rate, or give --offset"
         )
     return float(contacts.time[0] - track.time[0] + lags[top].mean())
+
+
+def check_contacts(track: Series, contacts: Series, tank: tuple[float, float]) -> None:
+    """Refuses a track, on the run's clock, that is in open water when the robot felt a wall."""
+    touching = contacts.values[:, 0] > 0.5
+    began = contacts.time[touching & np.diff(touching, prepend=False)]
+    around = [track.at(began + lag) for lag in np.linspace(-CONTACT_SLACK, CONTACT_SLACK, 7)]
+    gaps = np.min([_clearance(positions, tank) for positions in around], axis=0)
+    gaps = gaps[np.isfinite(gaps)]
+    astray = gaps[gaps > min(AT_WALL, min(tank) / 8)]
+    if len(astray) >= LEAST_CONTACTS and len(astray) > MOST_ASTRAY * len(gaps):
+        raise InputError(
+            f"at {len(astray)} of the {len(gaps)} wall contacts that the robot felt, the track is "
+            f"in open water, up to {astray.max():.2f} m from a wall; check the scale, the origin, "
+            "--axes and --offset, or give --no-check-walls if it really met things there"
+        )
+
+
+def _clearance(positions: Floats, tank: tuple[float, float]) -> Floats:
+    """m to the nearest wall."""
+    clearance: Floats = np.minimum(positions, np.array(tank) - positions).min(axis=1)
+    return clearance
 
 
 def _overlap(fixed: Floats, moving: Floats) -> Floats:

@@ -1,7 +1,9 @@
 """A folder of recordings, with a list of where the source stood in each."""
 
 import logging
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -11,16 +13,17 @@ from neuromast_core.errors import InputError
 from neuromast_core.files import write_text
 from neuromast_core.tables import Table, read_table
 from neuromast_core.terminal import Advance, unseen
-from neuromast_core.unit_names import METRES
+from neuromast_core.unit_names import METRES, name_and_unit
 from whisker_perception.datasets.bags import read_deflections
-from whisker_perception.datasets.tip_tables import Camerawork, mean_place, read_along
+from whisker_perception.datasets.tip_tables import Camerawork, Told, mean_place, read_along, untold
 from whisker_perception.layout import ALONG_TIME, LONGEST, RATE, SLOWEST_RATE
 from whisker_perception.recording import Recording
 from whisker_perception.resampling import evenly_sampled
 
 LIST = "positions.csv"
+LIST_NAMES = ("file", "x", "y", "topic")  # with any other, `--column` is for the recordings
 NO_SOURCE = "none"
-TABLES, BAGS = (".csv", ".tsv", ".txt"), (".mcap", ".db3")
+TABLES, BAGS = (".csv", ".tsv", ".txt", ".xlsx", ".h5"), (".mcap", ".db3")
 MOST_LISTED, LONGEST_IN_ALL = 500, 4 * 3600  # recordings, and s
 NOTABLE_LOSS = 0.01  # of a whisker's samples
 
@@ -45,10 +48,16 @@ def write_list(folder: Path, entries: list[Entry]) -> None:
     write_text(folder / LIST, "\n".join(lines) + "\n")
 
 
-def read_folder(folder: Path, camera: Camerawork, advance: Advance = unseen) -> list[Recording]:
+def read_folder(
+    folder: Path, camera: Camerawork, advance: Advance = unseen, told: Told = untold
+) -> list[Recording]:
     """Bags hold deflections. Tables hold coordinates, so they need one of the free stream too."""
-    entries = read_list(folder)
+    own = [c for c in camera.choices if name_and_unit(c.partition("=")[0])[0] in LIST_NAMES]
+    camera = replace(camera, choices=[choice for choice in camera.choices if choice not in own])
+    entries = read_list(folder, own, told)
     tables = [entry for entry in entries if entry.is_table]
+    if camera.choices and not tables:
+        raise InputError(f"{folder / LIST} lists no table; leave out --column {camera.choices[0]}")
     resting = [entry for entry in tables if entry.position is None]
     if tables and not resting:
         raise InputError(
@@ -58,7 +67,7 @@ def read_folder(folder: Path, camera: Camerawork, advance: Advance = unseen) -> 
     samples = {}
     for done, entry in enumerate(entries, 1):
         if entry.is_table:
-            samples[entry] = _sampled(entry.path, *read_along(entry.path, camera))
+            samples[entry] = _sampled(entry.path, *read_along(entry.path, camera, told))
         else:
             samples[entry] = _sampled(entry.path, *read_deflections(entry.path, entry.topic))
         if sum(map(len, samples.values())) > LONGEST_IN_ALL * RATE:
@@ -74,12 +83,12 @@ def read_folder(folder: Path, camera: Camerawork, advance: Advance = unseen) -> 
     return [Recording(entry.path.name, entry.position, samples[entry]) for entry in entries]
 
 
-def read_list(folder: Path) -> list[Entry]:
+def read_list(folder: Path, choices: Sequence[str], told: Told) -> list[Entry]:
     if not (folder / LIST).is_file():
         raise InputError(
             f"there is no {folder / LIST}; list the recordings in it, under file, x [cm] and y [cm]"
         )
-    table = read_table(folder / LIST)
+    table = read_table(folder / LIST, choices)
     if len(table) > MOST_LISTED:
         raise InputError(f"{table.path} has {len(table):,} recordings; list up to {MOST_LISTED}")
     names = table.text(table.column("file", "recording", "name", "filename", "bag"))
@@ -103,14 +112,16 @@ def read_list(folder: Path) -> list[Entry]:
             raise InputError(f"{where}: {name} is listed twice; keep one line")
         entries.append(entry)
     _refuse_unlisted(folder, entries)
-    return entries
+    sound = table.sound()
+    told(table.usage(int((~sound).sum())))
+    return list(compress(entries, sound))
 
 
 def _metres(table: Table, axis: str) -> Floats:
     column = table.column(axis)
-    if column.unit not in METRES:
+    if table.unit(column, METRES) not in METRES:
         raise InputError(f"{table.path}: give the column {axis} its unit, as in '{axis} [cm]'")
-    return table.numbers(column) * METRES[column.unit]
+    return table.numbers(column) * table.factor(column, METRES, "")
 
 
 def _refuse_unlisted(folder: Path, entries: list[Entry]) -> None:

@@ -1,6 +1,7 @@
 """Tables of the tips' coordinates, with a row a frame."""
 
 import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,13 +10,14 @@ import numpy as np
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
 from neuromast_core.files import written_whole
-from neuromast_core.tables import Column, Table, read_table
-from neuromast_core.unit_names import METRES, PIXELS, SECONDS
+from neuromast_core.points import LEAST_CONFIDENCE, Point, confident, points_in, seen
+from neuromast_core.tables import FRAME_NAMES, TIME_NAMES, Table, Usage, read_table
+from neuromast_core.unit_names import METRES, PIXELS
 from whisker_perception.layout import WHISKERS
 from whisker_perception.settings import TrackerSettings, Upstream
 
-LEAST_LIKELIHOOD = 0.6  # of a point that DeepLabCut placed, its own default cut-off
-_TIP = r"(?:tip|whisker|w)?[\s_.-]*"
+Told = Callable[[Usage], None]
+"""Takes what was made of a table."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,12 @@ class Camerawork:
     scale: float | None = None
     """m a pixel, for a table in pixels."""
     upstream: Upstream = "up"
+    choices: Sequence[str] = ()
+    """What `--column` was given."""
+
+
+def untold(usage: Usage) -> None:
+    """Nobody is there to read it."""
 
 
 def write_tips(path: Path, time: Floats, tips: Floats, rest: Floats | None = None) -> None:
@@ -43,16 +51,20 @@ def write_tips(path: Path, time: Floats, tips: Floats, rest: Floats | None = Non
         np.savetxt(draft, rows, formats, ",", header=",".join(names), comments="")
 
 
-def read_along(path: Path, camera: Camerawork) -> tuple[Floats, Floats]:
+def read_along(path: Path, camera: Camerawork, told: Told = untold) -> tuple[Floats, Floats]:
     """The times in s, and the tips' y in m, [frames, whiskers]."""
-    table = read_table(path)
-    return _times(table, camera.rate), _coordinates(table, 1, camera)
+    table = read_table(path, camera.choices)
+    time, along = _times(table, camera.rate), _coordinates(table, 1, camera)
+    told(table.usage(int(np.isnan(along).any(axis=1).sum())))
+    return time, along
 
 
-def read_rest(path: Path) -> Floats:
+def read_rest(path: Path, choices: Sequence[str] = (), told: Told = untold) -> Floats:
     """The tips' mean (x, y) in m, [whiskers, 2], from a table in lengths."""
-    table, camera = read_table(path), Camerawork()
-    return np.stack([mean_place(_coordinates(table, axis, camera), path) for axis in (0, 1)], 1)
+    table = read_table(path, choices)
+    x, y = (_coordinates(table, axis, Camerawork(), scalable=False) for axis in (0, 1))
+    told(table.usage(int(np.isnan(x + y).any(axis=1).sum())))
+    return np.column_stack([mean_place(x, path), mean_place(y, path)])
 
 
 def mean_place(coordinates: Floats, source: object) -> Floats:
@@ -66,14 +78,16 @@ def mean_place(coordinates: Floats, source: object) -> Floats:
 
 
 def _times(table: Table, rate: float | None) -> Floats:
-    if column := table.find("time", "t", "timestamp"):
-        time = table.numbers(column, required=True) * table.factor(column, SECONDS, "s")
+    if column := table.find(*TIME_NAMES):
+        time = table.seconds(column)
     elif rate is None:
-        raise InputError(f"{table.path} has no column named time; add one, or give --rate")
-    elif column := table.find("frame", "coords"):
+        raise InputError(
+            f"{table.path} has no column named time; give --rate, or --column 'time (s)=HEADER'"
+        )
+    elif column := table.find(*FRAME_NAMES):
         time = table.numbers(column, required=True) / rate
     else:
-        time = np.arange(len(table)) / rate
+        time = table.counted_rows() / rate
     if (stalled := np.flatnonzero(np.diff(time) <= 0)).size:
         raise InputError(
             f"{table.path}, line {table.lines[stalled[0] + 1]}: time does not advance; "
@@ -82,40 +96,45 @@ def _times(table: Table, rate: float | None) -> Floats:
     return time
 
 
-def _coordinates(table: Table, axis: int, camera: Camerawork) -> Floats:
+def _coordinates(table: Table, axis: int, camera: Camerawork, *, scalable: bool = True) -> Floats:
     """Lengths are along the head's axes already. Pixels are the image's, with y down."""
-    columns = _tip_columns(table, "xy"[axis])
-    if all(column.unit in METRES for column in columns):
-        factors = np.array([METRES[column.unit] for column in columns])
-    elif camera.scale is None or any(column.unit not in ("", *PIXELS) for column in columns):
+    tips = _tips(table, name := "xy"[axis])
+    units = [table.unit(tip.columns[name], (*METRES, *PIXELS)) for tip in tips]
+    if all(unit in METRES for unit in units):
+        factors = np.array([METRES[unit] for unit in units])
+    elif camera.scale is None or any(unit not in ("", *PIXELS) for unit in units):
         raise InputError(
-            f"{table.path}: give every tip's column a length unit, as in 'y1 [mm]', "
-            "or --scale if they are in pixels"
+            f"{table.path}: give every tip's column a length unit, as in 'y1 [mm]'"
+            + ", or --scale if they are in pixels" * scalable
         )
     else:
         lens = TrackerSettings(scale=camera.scale, upstream=camera.upstream)
         in_image = int(np.flatnonzero(lens.to_head()[:, axis])[0])
-        columns, factors = _tip_columns(table, "xy"[in_image]), lens.to_head()[in_image, axis]
-    values: Floats = np.column_stack([table.numbers(column) for column in columns]) * factors
-    doubts = [table.numbers(column) for column in table.columns if column.name == "likelihood"]
-    if len(doubts) == WHISKERS:
-        values[np.column_stack(doubts) < LEAST_LIKELIHOOD] = np.nan
-    return values
+        tips, factors = _tips(table, name := "xy"[in_image]), lens.to_head()[in_image, axis]
+        units = ["px"] * WHISKERS
+    values, sound = np.full((len(table), WHISKERS), np.nan), table.sound()
+    for index, (tip, unit) in enumerate(zip(tips, units, strict=True)):
+        places = {a: table.numbers(tip.columns[a]) for a in "xy" if a in tip.columns}
+        sure = sound & confident(table, tip, LEAST_CONFIDENCE)
+        if len(places) == 2 and (found := seen(np.column_stack([*places.values()]))).any():
+            sure &= found
+        values[sure, index] = places[name][sure]
+        table.note(tip.columns[name], unit, f"{name}{index + 1}")
+    return values * factors
 
 
-def _tip_columns(table: Table, axis: str) -> list[Column]:
-    """Named as `y1` or `tip1_y`; or all `y` and in order, as DeepLabCut's are."""
-    pattern = re.compile(rf"{axis}[\s_.-]*{_TIP}(\d+)|{_TIP}(\d+)[\s_.-]*{axis}")
-    numbered = [
-        (int(match[1] or match[2]), column)
-        for column in table.columns
-        if (match := pattern.fullmatch(column.name))
-    ] or list(enumerate((column for column in table.columns if column.name == axis), 1))
-    numbered.sort(key=lambda pair: pair[0])
-    numbers = [number for number, _ in numbered]
-    if numbers not in (list(range(WHISKERS)), list(range(1, WHISKERS + 1))):
+def _tips(table: Table, axis: str) -> list[Point]:
+    """By their numbers, as in `y1` or `tip1_y`; or, under headings that have none, in order."""
+    points = [point for point in points_in(table) if axis in point.columns]
+    numbered = [(int(n[0]), point) for point in points if (n := re.search(r"\d{1,9}", point.name))]
+    numbers = sorted(number for number, _ in numbered)
+    if numbers in (list(range(WHISKERS)), list(range(1, WHISKERS + 1))):
+        return [point for _, point in sorted(numbered, key=lambda pair: pair[0])]
+    headed = [point for point in points if point.columns[axis].name == axis]
+    if len(headed) != WHISKERS:
         raise InputError(
-            f"{table.path} has {axis} columns for {len(numbers)} whiskers, and the head has "
-            f"{WHISKERS}; name them {axis}1 to {axis}{WHISKERS}, and leave a lost one's empty"
+            f"{table.path} has {axis} columns for {len(headed or numbered)} whiskers, and the head "
+            f"has {WHISKERS}; name them {axis}1 to {axis}{WHISKERS}, in the file or by --column "
+            f"{axis}1=HEADER, and leave a lost one's empty"
         )
-    return [column for _, column in numbered]
+    return headed

@@ -52,7 +52,11 @@ def test_measured_ends_calibrate_the_real_robot_and_are_copied_into_its_run(tmp_
     [
         (JOINTS[1:], "", "left_fore_pitch: no calibration"),
         (JOINTS[1:], "left_fore_pitch,0,1500,0\n", "needs a row at each end"),
-        (JOINTS[1:], "left_fore_pitch,0,600,-1.57\nleft_fore_pitch,0,2400,1.57\n", "us_per_deg"),
+        (
+            JOINTS[1:],
+            "left_fore_pitch,0,600,-1.57\nleft_fore_pitch,0,2400,1.57\n",
+            "look like radians",
+        ),
         (JOINTS, "Left Fore Pitch,0,2600,95\n", "off a straight line at 2600"),
         (JOINTS, "left_fore_pitch,7,1500,0\n", "on channels 0 and 7"),
         (JOINTS, "left_fore_pich,0,1500,0\n", "line 44: .* did you mean 'left_fore_pitch'"),

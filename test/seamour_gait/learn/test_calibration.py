@@ -103,12 +103,13 @@ def test_a_parameter_that_presses_on_its_bound_is_named(monkeypatch):
     ("text", "message"),
     [
         ("t,x,z\n0,0,0\n2,0.1,0\n", "must hold 1 to 20 cycles"),
-        ("t,x,z\n0,0,0\n3,0.3,0\n3,0.4,0\n", "line 4: the time does not rise"),
-        ("t,x,z\n0,0,0\n3,400,0\n", "name its unit"),
-        ("t,x (px),z\n0,0,0\n3,4,0\n", "column x: unknown unit 'px'"),
+        ("t,x,z\n0,0,0\n3,0.3,0\n2,0.4,0\n", "line 4: the time does not rise"),
+        ("t,x,z\n0,0,0\n3,400,0\n", "names no unit"),
+        ("t,x (m),z (m)\n0,0,0\n3,400,0\n", "moves at over 3 m/s"),
+        ("t,x (px),z\n0,0,0\n3,4,0\n", "differ in unit"),
         ("t,x,z,pitch\n0,0,0,0\n3,0.4,0,20\n", "pitch looks like degrees"),
         ("t,x,z\n0,0,0\n3,,0\n6,1,0\n", "x is missing around 3 s"),
-        ("t,x,y\n0,0,0\n3,1,0\n", "unknown column 'z'"),
+        ("t,x,y\n0,0,0\n3,1,0\n", "--axes x,y if y rises upwards"),
     ],
 )
 def test_a_track_that_cannot_be_trusted_is_refused(tmp_path, text, message):

@@ -2,6 +2,7 @@
 
 import shutil
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -126,7 +127,7 @@ def test_episodes_that_the_video_missed_are_not_judged(trial, run, filmed, tmp_p
         ([*OVERHEAD, "--offset", "1e300"], "within ±1e"),
         ([*OVERHEAD, "--fps", 14], "do not match"),
         ([*OVERHEAD, "--offset", 500], "does not overlap"),
-        (["--scale", 0.002, "--robot", "carl"], "did you mean 'carl1'"),
+        ([*OVERHEAD, "--robot", "carl"], "did you mean 'carl1'"),
         ([f"--known={n},{n}={n},0" for n in range(4)], "no three of them on one line"),
         ([f"--known={n},{n // 299}={n},{n // 299}" for n in range(300)], "no three of them"),
         ([f"--known={k}" for k in ("0,0=0,0", "9,0=1,0", "9,9=0,1", "0,9=1,1")], "swapped"),
@@ -136,6 +137,40 @@ def test_a_track_that_cannot_be_placed_is_refused(run, filmed, tmp_path, options
     with pytest.raises(InputError, match=message):
         attach(run, table(tmp_path / "a.csv", overhead(filmed)), *options)
     assert not run.tracks.exists()
+
+
+@pytest.mark.usefixtures("no_page")
+def test_a_scale_that_puts_the_wall_contacts_in_open_water_is_refused(run, filmed, tmp_path):
+    file = table(tmp_path / "a.csv", overhead(filmed))
+    small = "--scale", 0.0014, "--origin", "40,450", "--offset", DELAY
+    with pytest.raises(InputError, match=r"wall contacts .* in open water.*check the scale"):
+        attach(run, file, *small)
+    assert not run.tracks.exists()
+    assert attach(run, file, *small, "--no-check-walls")["points"] == len(filmed)
+
+
+@pytest.mark.usefixtures("no_page")
+def test_each_track_that_is_replaced_is_kept(run, filmed, tmp_path):
+    kept, stored = [], []
+    for frames in (100, 200, 200, 300):
+        file = table(tmp_path / "a.csv", overhead(filmed[:frames]))
+        kept.append(attach(run, file, *OVERHEAD, "--offset", DELAY).get("earlier_track"))
+        stored.append((run.tracks / "carl1.json").read_text())
+    assert [name and Path(name).read_text() for name in kept] == [None, stored[0], None, stored[1]]
+
+
+def test_a_side_view_of_a_robot_that_is_scored_from_above_is_refused(run, filmed, tmp_path):
+    with pytest.raises(
+        InputError, match="is scored from above; if it is from above, give --axes x,z"
+    ):
+        attach(run, table(tmp_path / "a.csv", filmed, "frame,x (m),z (m)"), "--offset", DELAY)
+
+
+def test_a_track_of_the_first_format_opens(run):
+    run.tracks.mkdir()
+    content = '{"version": 1, "origin": "a.csv", "stamp_s": [0, 1], "x": [1, 2], "y": [3, 4]}'
+    (run.tracks / "carl1.json").write_text(content)
+    assert attached_track(run, "carl1").positions.values.tolist() == [[1, 3], [2, 4]]
 
 
 @pytest.mark.parametrize("content", ["{", "[]", '{"version": 1, "stamp_s": [0], "x": [], "y": []}'])
@@ -164,7 +199,7 @@ def test_a_table_as_a_spreadsheet_saves_it_reads_as_a_clean_one(tmp_path):
         ("frame,x,y\n0,1,2\n1,2,3\n", "--fps"),
         ("t,x,y\n0,1,2\n0,2,3\n", "lines 2 and 3"),
         ("t,x,y\n0,1,2\n4e13,2,3\n", r"spans 4e\+13 s.*'time \(ms\)'"),
-        ("t,x,z\n0,1,2\n1,2,3\n", "column 'y'"),
+        ("t,x,v\n0,1,2\n1,2,3\n", "--column x=HEADER --column y=HEADER, among t, x, v"),
         ("t,x,y,likelihood\n0,1,2,0.1\n1,2,3,0.2\n", "no track"),
     ],
 )
