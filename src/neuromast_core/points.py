@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -52,8 +53,7 @@ def points_in(table: Table) -> list[Point]:
     ]
     repeats = Counter((point, field) for _, point, field in parsed)
     repeated = {point for (point, _), count in repeats.items() if count > 1}
-    above = (column.headings[:-1] for column, point, _ in parsed if point in repeated)
-    levels = [n for n, row in enumerate(zip(*above, strict=False)) if len(set(row)) > 1]
+    levels = _naming_rows([(field, c) for c, point, field in parsed if point in repeated])
     groups: dict[str, list[tuple[str, Column]]] = {}
     for column, point, field in parsed:
         parts = [column.headings[n] for n in levels if point in repeated]
@@ -121,6 +121,17 @@ def _parsed(column: Column) -> tuple[str, str] | None:
     if "/" in column.unit or any(_NO_PLACE.fullmatch(word) for word in words):
         return None
     return point, match["field"] if match["field"] in AXES else CONFIDENCE
+
+
+def _naming_rows(fields: list[tuple[str, Column]]) -> list[int]:
+    """The header rows that tell points apart. Unlike a title, each is alike over x and y."""
+    above = zip(*(column.headings[:-1] for _, column in fields), strict=True)
+    pairs = [n for n, (one, other) in enumerate(pairwise(fields)) if one[0] + other[0] == "xy"]
+    return [
+        level
+        for level, row in enumerate(above)
+        if len(set(row)) > 1 and all(row[n] == row[n + 1] for n in pairs)
+    ]
 
 
 def _chosen_field(column: Column) -> str | None:

@@ -13,18 +13,17 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
-import charset_normalizer
 import numpy as np
 
 from neuromast_core.arrays import Ints
 from neuromast_core.errors import InputError, unknown
 from neuromast_core.table_layout import MAX_TITLE_LINES
+from neuromast_core.texts import decoded
 
 MAX_BYTES = 500_000_000
 MAX_WORKBOOK_BYTES = 100_000_000  # unpacked
 MAX_LINES = 5_000_000
 MAX_LINE_LENGTH = 200_000
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 _BLANK = re.compile(r'[\s,;|"\x1a]*')
 _WORKBOOK = re.compile(r"(.*\.xls[xm])(?::(.+))?", re.IGNORECASE)
 
@@ -33,10 +32,13 @@ def too_large(path: Path, limit: str) -> InputError:
     return InputError(f"{path} is too large for a table, with over {limit}; split it")
 
 
-def read_lines(path: Path) -> tuple[Ints, list[str]]:
-    """Those that are not blank, with their numbers. `book.xlsx:NAME` is one sheet of a workbook."""
+def read_lines(path: Path) -> tuple[Ints, list[str], Ints]:
+    """Those that are not blank, after their numbers; and the numbers of rows of empty cells.
+
+    `book.xlsx:NAME` is one sheet of a workbook.
+    """
     book = _WORKBOOK.fullmatch(str(path))
-    numbers, lines = array("q"), []
+    numbers, lines, empty = array("q"), [], array("q")
     for number, line in enumerate(_sheet(Path(book[1]), book[2]) if book else _text(path), 1):
         if "\0" in line:
             raise _not_text(path)
@@ -45,7 +47,9 @@ def read_lines(path: Path) -> tuple[Ints, list[str]]:
         if not _BLANK.fullmatch(line):
             numbers.append(number)
             lines.append(line.removesuffix("\n").removeprefix("\ufeff"))
-    return np.asarray(numbers), lines
+        elif line.strip(" \n\x1a"):
+            empty.append(number)
+    return np.asarray(numbers), lines, np.asarray(empty)
 
 
 def _not_text(path: Path) -> InputError:
@@ -55,9 +59,7 @@ def _not_text(path: Path) -> InputError:
 def _text(path: Path) -> Iterator[str]:
     if path.stat().st_size > MAX_BYTES:
         raise too_large(path, f"{MAX_BYTES:,} bytes")
-    # Judged as prose, a table's lone `θ` or `µ` looks like a fault, so no sample is judged.
-    text = charset_normalizer.from_path(path, steps=1, chunk_size=0, cp_isolation=ENCODINGS).best()
-    if text is None:
+    if (text := decoded(path.read_bytes())) is None:
         raise _not_text(path)
     with path.open(encoding=text.encoding, errors="replace") as file:
         del text  # it holds the whole file
@@ -79,7 +81,7 @@ def _sheet(path: Path, name: str | None) -> Iterator[str]:
             for row in _rows(_chosen_sheet(path, book.worksheets, name)):
                 cells = (" ".join(str("" if cell is None else cell).split()) for cell in row)
                 csv.writer(line := StringIO(), "excel-tab", lineterminator="").writerow(cells)
-                yield line.getvalue()
+                yield line.getvalue() or "\t"
     except (InputError, OSError):
         raise
     except Exception as error:  # zip, XML and openpyxl each have several of their own

@@ -102,13 +102,14 @@ def _with_numbers(lines: Sequence[str], separator: str) -> list[list[str]]:
 
 def _skipped(lines: Sequence[str], start: int, separator: str, numeric: list[int]) -> list[int]:
     end = len(lines)
+    is_usual = any(map(_SUMMARY.fullmatch, split(lines[start], separator)))  # as a filter's name
     for index in reversed(range(max(start + 1, end - MAX_TITLE_LINES), end)):
         row = split(lines[index], separator)
         cells = [row[i] for i in numeric if i < len(row)]
         # A row that was cut short, or has a slip in it, is data: it must be refused, not skipped.
         labelled = numeric[:1] == [0] and not (_is_value(row[0]) or _starts_as_number(row[0]))
         prose = not any(map(_is_value, cells)) and not _starts_as_number(row[0])
-        if labelled or prose or any(map(_SUMMARY.fullmatch, row)):
+        if labelled or prose or (not is_usual and any(map(_SUMMARY.fullmatch, row))):
             end = index
         elif not _STATISTIC.match(lines[index]):
             break
@@ -138,7 +139,9 @@ def _names(line: str, separator: str, widths: range, *, upper: bool) -> list[str
     else:
         readings = [split(line, separator)]
     for names in readings:
-        fits = _filled(names) in widths and 2 * sum(map(bool, names)) >= widths[0]
+        # The last column's heading may stand in the row above.
+        length = _filled(names) + (2 < _filled(names) == widths[0] - 1 < len(names))
+        fits = length in widths and 2 * sum(map(bool, names)) >= widths[0]
         groups = upper and _filled(names) <= widths[-1] and "" in names[: _filled(names)]
         if fits or groups or (len(names) >= widths[0] and all(map(is_unit, names))):
             return names + [""] * widths[-1]

@@ -44,7 +44,7 @@ TIME_NAMES: tuple[str, ...] = (
     "seconds",
     "elapsed time",
 )
-TIME_NAMES += ("elapsed", "unix time", "epoch", "date time")
+TIME_NAMES += ("elapsed", "unix time", "posix time", "posixt", "epoch", "date time")
 FRAME_NAMES: tuple[str, ...] = (
     "frame",
     "frames",
@@ -56,7 +56,7 @@ FRAME_NAMES: tuple[str, ...] = (
 )
 FRAME_NAMES += ("coords",)  # what stands over DeepLabCut's frames
 # Columns that mark rows. The first of each is the name to give with `--column`.
-GOOD_MARKS = ("valid", "visible", "tracked", "found", "detected", "ok", "good")
+GOOD_MARKS = ("valid", "visible", "tracked", "found", "detected", "ok", "good", "health")
 BAD_MARKS: tuple[str, ...] = (
     "mask",
     "masked",
@@ -69,7 +69,7 @@ BAD_MARKS: tuple[str, ...] = (
     "bad",
 )
 BAD_MARKS += ("exclude", "excluded", "rejected")
-YES, NO = ("true", "yes", "y", "ok", "good", "valid"), ("false", "no", "n")
+YES, NO = ("true", "yes", "y"), ("false", "no", "n")
 MOST_CODES = 8  # different values in a column of marks; more are measurements
 _UNCLEAR_MARK = re.compile("status|flag|quality|error|fault|valid|mask|lost|occlu|outlier|interpol")
 _FILLER = re.compile(r"\b(?:is|angle|position|pos|location|coordinate|coord|value|measured)\b")
@@ -89,6 +89,8 @@ class Table:
     """Of summaries and footers."""
     padding: int = 0
     """Rows of nothing but NaN that followed the data."""
+    first_gap: int | None = None
+    """The line of the first row of empty cells among the data."""
     _used: dict[int, Column] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
@@ -167,10 +169,17 @@ class Table:
         return values.to_numpy(copy=True)
 
     def seconds(self, column: Column, usual: str = "s", *, required: bool | Flags = True) -> Floats:
-        """From numbers; or from the earliest, of times such as `14:05:09.5` or ISO dates."""
+        """From numbers; or from the earliest, of times such as `14:05:09.5` or ISO dates.
+
+        A date since 1970, or a spreadsheet's since 1900, shows its unit by its size.
+        """
         text = self.text(column)
         if ":" not in text.iloc[0]:
-            return self.numbers(column, required=required) * self.factor(column, SECONDS, usual)
+            values = self.numbers(column, required=required)
+            first = values[np.isfinite(values).argmax()]
+            dated = (unit for unit in ("ms", "us", "ns") if 1e9 < first * SECONDS[unit] < 4e9)
+            usual = next(dated, "days" if "date" in column.name and 3e4 < first < 8e4 else usual)
+            return values * self.factor(column, SECONDS, usual)
         text = text.str.replace(",", ".")
         if re.fullmatch(_TIME_OF_DAY, text.iloc[0]):
             times = pd.to_timedelta(text.where(text.str.fullmatch(_TIME_OF_DAY)), errors="coerce")
@@ -184,9 +193,9 @@ class Table:
 
     def counted_rows(self) -> Ints:
         """From 0, for a table with a row a frame and no clock."""
-        if len(steps := np.diff(self.lines)) and np.ptp(steps):
+        if self.first_gap:
             raise InputError(
-                f"{self.path}, line {self.lines[steps.argmax()] + 1}: an empty row may be a frame "
+                f"{self.path}, line {self.first_gap}: an empty row may be a frame "
                 "or a gap; fill it with NaN, or remove it"
             )
         return np.arange(len(self))
@@ -226,12 +235,11 @@ class Table:
             if column := self.find(name, f"is {name}"):
                 text = self.text(column).str.lower()
                 number = pd.to_numeric(text.str.replace(",", "."), errors="coerce")
-                no = text.isin(NO + MISSING) | (number == 0)
-                yes = ~no & (text.isin(YES) | number.notna())
-                if name in BAD_MARKS:  # a word for "fine" does not say yes to "lost?"
-                    sound &= (no | text.isin(("ok", "good", "valid"))).to_numpy()
+                if name in BAD_MARKS:
+                    good = text.isin(NO + MISSING) | (number == 0)
                 else:
-                    sound &= (yes & ~(number < 0)).to_numpy()
+                    good = text.isin(YES) | (number > 0) | (text == "").all()
+                sound &= (good | text.isin(GOOD_MARKS)).to_numpy()
         return sound
 
     def usage(self, masked: int = 0) -> Usage:
@@ -302,7 +310,7 @@ def _from_poses(path: Path) -> Table:
 
 
 def _from_lines(path: Path) -> Table:
-    numbers, lines = read_lines(path)
+    numbers, lines, empty = read_lines(path)
     no_rows = InputError(f"{path} has no rows of plain numbers, so it is not a table of data")
     try:
         layout = find_layout(lines)
@@ -321,10 +329,9 @@ def _from_lines(path: Path) -> Table:
         cells = pd.concat(_cells(rows[n : n + step], layout) for n in range(0, len(rows), step))
     except (csv.Error, pd.errors.ParserError) as error:
         raise InputError(f"{path} cannot be read as a table: {error}") from None
-    titles = tuple(lines[: layout.start])
-    return Table(
-        path, titles, _columns(layout), cells.set_axis(numbers), skipped, len(layout.padding)
-    )
+    titles, cells = tuple(lines[: layout.start]), cells.set_axis(numbers)
+    gap = next(map(int, empty[(empty > numbers[0]) & (empty < numbers[-1])]), None)
+    return Table(path, titles, _columns(layout), cells, skipped, len(layout.padding), gap)
 
 
 def _check_size(path: Path, rows: int, width: int) -> None:

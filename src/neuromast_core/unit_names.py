@@ -14,6 +14,7 @@ METRES |= {
 SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "µs": 1e-6, "μs": 1e-6, "ns": 1e-9, "min": 60.0}
 SECONDS |= dict.fromkeys(("sec", "secs", "second", "seconds"), 1.0)
 SECONDS |= {"msec": 1e-3, "milliseconds": 1e-3, "usec": 1e-6, "microseconds": 1e-6}
+SECONDS |= {"days": 86400.0}
 PASCALS = {"pa": 1.0, "hpa": 100.0, "mbar": 100.0, "kpa": 1e3, "bar": 1e5, "psi": 6894.757}
 RADIANS = dict.fromkeys(("rad", "radians"), 1.0)
 RADIANS |= dict.fromkeys(("deg", "degree", "degrees", "°"), math.pi / 180)

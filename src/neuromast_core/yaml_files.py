@@ -9,6 +9,7 @@ import yaml
 from yaml.composer import Composer
 
 from neuromast_core.errors import InputError
+from neuromast_core.texts import decoded
 
 MAX_BYTES = 1_000_000
 MAX_VALUES = 200_000  # counting what each alias repeats
@@ -82,7 +83,7 @@ def read_mapping(path: Path) -> dict[str, Any]:
         text = file.read(MAX_BYTES + 1)
     if len(text) > MAX_BYTES:
         raise InputError(f"{path} is over {MAX_BYTES:,} bytes, too large for a settings file")
-    content = parse_yaml(text, path)
+    content = parse_yaml(str(decoded(text) or ""), path)
     if not isinstance(content, dict):
         raise InputError(f"{path} must hold 'key: value' lines")
     return content

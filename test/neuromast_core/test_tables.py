@@ -50,6 +50,10 @@ SAVED = {
     "summaries in German": EUROPEAN + "Mittelwert;618;0,7\n",
     "summaries under labels": "run,t,x,y\na,0,1.5,-2\nb,0.1,1234.5,3e-2\nmean,0,618,-1\n"
     "c,0.2,,4\nAverage,0.1,618,0.7\nMin,0,1.5,-2\n",
+    "a word for a summary in every row": CLEAN.replace("\n", ",median\n").replace(
+        "y,median", "y,f"
+    ),
+    "a last column with no name": ",,,error\nt,x,y,\n" + CLEAN[6:].replace("\n", ",0.1\n"),
     "a footer": CLEAN + "\nExported on 3 May, 14:05\nrows,3\nEnd of data\n",
     "notes": 't,note,x,y\n0,"a, b; c",1.5,-2\n0.1,,1234.5,3e-2\n0.2,lost,,4\n',
 }
@@ -179,6 +183,21 @@ def test_each_answer_about_a_mark_is_taken(read, name, sound):
     table = read("t,status\n0,0\n1,4\n2,0\n", f"{name}=status")
     assert table.sound().tolist() == sound
     assert table.usage().rows == 3
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        ("1700000000000", "1700043200000"),
+        ("1700000000000000000", "1700043200000000000"),
+        ("45244.25", "45244.75"),
+        ("2023-11-14 18:00:00", "2023-11-15T06:00:00.0"),
+        ("06:00:00", "18:00:00.0"),
+    ],
+)
+def test_dates_and_times_of_day_become_seconds(read, times):
+    table = read("date_time,p\n{},1\n{},2\n".format(*times))
+    assert np.ptp(table.seconds(table.columns[0])) == pytest.approx(12 * 3600)
 
 
 def test_a_required_column_has_no_gaps(read):

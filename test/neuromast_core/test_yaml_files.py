@@ -34,3 +34,9 @@ def test_a_file_past_the_limits_is_refused(tmp_path, text, message):
     (tmp_path / "mine.yaml").write_text(text)
     with pytest.raises(InputError, match=message):
         read_mapping(tmp_path / "mine.yaml")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_reads_the_same_in_each_encoding(tmp_path, encoding):
+    (path := tmp_path / "a.yaml").write_text("name: Bühne  # at 20 °C\n", encoding)
+    assert read_mapping(path) == {"name": "Bühne"}

@@ -15,7 +15,6 @@ from neuromast_core.unit_names import METRES, PASCALS, SECONDS
 
 FASTEST_CHANNEL = 3.0  # m/s
 MOST_SENSORS = 256
-LOG_TIMES = ("log time", "posixt", "posix time")
 PRESSURE_NAMES = ("pressure", "press", "p", "fluid pressure")
 DIFFERENCE_NAMES = ("δp", "delta p", "dynamic pressure", "pressure difference")
 MOST_SUMMARIES = 6  # rows under a sweep
@@ -30,7 +29,7 @@ Readings = dict[str, tuple[Floats, Floats]]
 def read_pressure_log(path: Path, choices: Sequence[str] = ()) -> tuple[Readings, Usage]:
     """With a column a sensor, or with one of pressures beside one that names the sensor."""
     table = read_table(path, choices)
-    clock = table.column(*TIME_NAMES, *UNIT_IN_NAME, *LOG_TIMES, prefer=SECONDS)
+    clock = table.column(*TIME_NAMES, *UNIT_IN_NAME, "log time", prefer=SECONDS)
     time, sound = table.seconds(clock, UNIT_IN_NAME.get(clock.name, "s")), table.sound()
     if names := table.find("sensor", "i", "id", "instance"):
         pressure = _absolute(table, table.column(*PRESSURE_NAMES, prefer=PASCALS), sound)

@@ -93,7 +93,7 @@ def import_(
     camera = "the side" if sightings.axes.side else "above"
     summary = (
         f"{track.robot}: {track.points:,} positions, {track.usage.masked:,} masked, "
-        f"at an offset of {track.offset:.2f} s, from {camera}"
+        f"at an offset of {track.offset:z.2f} s, from {camera}"
     ) + f" with --axes {used}" * bool(used)
     kept = [f"The earlier track is kept as {track.earlier}"] if track.earlier else []
     lines = [

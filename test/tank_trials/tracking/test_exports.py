@@ -104,6 +104,11 @@ def test_a_chosen_point_keeps_its_own_confidence(read):
         assert read(text, **options).points.tolist() == [[3, 4], [7, 8]]
 
 
+def test_a_title_as_wide_as_the_table_names_no_point(read):
+    text = "Take,3,Rate,30,Notes\n,a,,b,\nt,x,y,x,y\n0,1,2,3,4\n1,1,2,5,6\n"
+    assert read(text, point="b").points.tolist() == [[3, 4], [5, 6]]
+
+
 def test_a_track_and_its_part_are_chosen_together(read):
     text = "track,t,a.x,a.y,b.x,b.y\n" + "".join(f"t{n % 2},{n // 2},1,2,{n},9\n" for n in range(4))
     assert read(text, point="t1/b").points.tolist() == [[1, 9], [3, 9]]
@@ -128,6 +133,7 @@ def test_zeros_at_the_start_are_a_position_only_if_the_track_leads_on_from_them(
 def test_an_empty_row_among_counted_frames_is_not_closed_up(read):
     with pytest.raises(InputError, match="line 4: an empty row may be a frame"):
         read("x,y\n1,2\n2,3\n,\n4,5\n", fps=30)
+    assert read("x,y\n1,2\n2,3\n\n4,5\n", fps=2).time.tolist() == [0, 0.5, 1]
 
 
 def test_code_in_an_hdf5_file_is_not_run(tmp_path):
