@@ -14,6 +14,7 @@ METRES |= {
 SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "µs": 1e-6, "μs": 1e-6, "ns": 1e-9, "min": 60.0}
 SECONDS |= dict.fromkeys(("sec", "secs", "second", "seconds"), 1.0)
 SECONDS |= {"msec": 1e-3, "milliseconds": 1e-3, "usec": 1e-6, "microseconds": 1e-6}
+SECONDS |= {"days": 86400.0}
 PASCALS = {"pa": 1.0, "hpa": 100.0, "mbar": 100.0, "kpa": 1e3, "bar": 1e5, "psi": 6894.757}
 RADIANS = dict.fromkeys(("rad", "radians"), 1.0)
 RADIANS |= dict.fromkeys(("deg", "degree", "degrees", "°"), math.pi / 180)
@@ -27,7 +28,10 @@ _BARE = re.compile(rf"(?:{_SIMPLE})(?:(?:/|_|_per_)(?:s|ms|frame))?")
 _BRACKETED = re.compile(r"(.*?)[\s_]*(?:\[\s*([^\[]*?)\s*\]|\(\s*([^(]*?)\s*\))")
 # ROS's `stamp.sec` is a part of `stamp`, and not another column of that name.
 _SUFFIXED = re.compile(rf"(.+?)(?: in |[\s_/,]+|\.(?!sec$))({_BARE.pattern})")
-_STATED = re.compile(rf"""(?:units?[\s"',;:=|(\[]+(?:in |are )?|\bin )({_BARE.pattern})(?![\w/])""")
+_STATED = re.compile(
+    r"""(?:\bunits?[\s"',;:=|(\[]+|\b(?:positions?|coordinates|lengths|pressures?|angles) )"""
+    rf"(?:are )?(?:in )?({_BARE.pattern})(?![\w/])"
+)
 LONGEST_HEADING = 200  # characters that are searched for a unit
 
 
