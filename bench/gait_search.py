@@ -9,7 +9,7 @@ import time
 from neuromast_core.settings import from_settings
 from seamour_gait.learn.cli import AS_PUBLISHED
 from seamour_gait.learn.search import SAC_SEEDS, search_once
-from seamour_gait.robot import Robot
+from seamour_gait.method.robot import Robot
 from seamour_gait.sim.task import TaskSettings
 
 

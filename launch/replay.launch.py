@@ -6,7 +6,7 @@ from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import OpaqueFunction
 
 from tank_trials.launching import arguments, given, given_list, trial_actions
-from tank_trials.replay.lineage import replay_scenario
+from tank_trials.replay.original import replay_scenario
 
 OPTIONAL = {
     "scenario": "Gives the nodes; the run's own, or plume for a bag",

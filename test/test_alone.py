@@ -238,7 +238,11 @@ ROLES = {
     ),
     "whisker_head_estimator": Case(
         {"model": "paper"},
-        *("wake", msg.WakeDetection, lambda detection: detection.state == detection.WAKE),  # as `paper` always
+        *(
+            "wake",
+            msg.WakeDetection,
+            lambda detection: detection.state == detection.WAKE,
+        ),  # as `paper` always
         lambda step: {
             "deflections": msg.WhiskerDeflections(
                 age=np.arange(25)[::-1] / 25, deflection=RNG.normal(0, 1e-6, 25 * 12)

@@ -11,15 +11,15 @@ from rclpy.node import Node
 
 from namespaces import ADDRESSES, namespaces_allowed, network
 from neuromast_core.errors import InputError
-from seamour_gait.servo_calibration import ServoCalibration
-from seamour_gait.strokes import Stroke
+from seamour_gait.method.servo_calibration import ServoCalibration
+from seamour_gait.method.strokes import Stroke
 from tank_trials.bags.reader import Bag
 from tank_trials.console.markers import marker
 from tank_trials.console.playback import recorded_scene
 from tank_trials.graph.plan import plan_topics
 from tank_trials.graph.stamps import SECOND
 from tank_trials.graph.wiring import QOS, message_class
-from tank_trials.replay.lineage import replay_scenario
+from tank_trials.replay.original import replay_scenario
 from tank_trials.runner.network import ros_context
 from tank_trials.trial import run_trial
 from trials import (

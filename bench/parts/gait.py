@@ -13,16 +13,16 @@ import numpy as np
 from timing import SEED, Row, Timing, call, command
 
 from neuromast_core.arrays import Floats
-from seamour_gait.cycles import EPISODE
 from seamour_gait.joints import FRAME_PERIOD, HINGES, JOINTS, SHOULDERS
-from seamour_gait.player import SECOND, Player
-from seamour_gait.robot import Plate, Robot, extent
+from seamour_gait.method.cycles import EPISODE
+from seamour_gait.method.player import SECOND, Player
+from seamour_gait.method.robot import Plate, Robot, extent
+from seamour_gait.method.strokes import MAX_KNOTS, PAPER_STROKES, Beats, Stroke
+from seamour_gait.method.urdf import urdf
 from seamour_gait.sim.coefficients import coefficients
 from seamour_gait.sim.environment import GaitEnv
 from seamour_gait.sim.swimmer import STEP, swim
 from seamour_gait.sim.task import Task, TaskSettings
-from seamour_gait.strokes import MAX_KNOTS, PAPER_STROKES, Beats, Stroke
-from seamour_gait.urdf import urdf
 
 ROBOT = Robot.load("seamour")
 STROKES = [Stroke.load(name).beats() for name in (*PAPER_STROKES, "level")]

@@ -8,9 +8,9 @@ import numpy as np
 from timing import SEED, Row, Timing, call, command
 
 from carl_nav.learn.cli import STEPS
+from carl_nav.method.pitot import SENSORS
+from carl_nav.method.policies import SHIPPED_MODEL
 from carl_nav.onboard import orders_for
-from carl_nav.pitot import SENSORS
-from carl_nav.policies import SHIPPED_MODEL
 from carl_nav.sim.environment import PlumeEnv
 from carl_nav.sim.evaluation import evaluate
 from carl_nav.sim.harness import ARM, Harness

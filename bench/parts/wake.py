@@ -8,13 +8,13 @@ from functools import partial
 import numpy as np
 from timing import SEED, Row, Timing, call, command
 
-from flow_observer.controller import Controller
-from flow_observer.sensing import load_sensing
+from flow_observer.method.controller import Controller
+from flow_observer.method.sensing import load_sensing
+from flow_observer.method.swimmer import STEP, Observation
 from flow_observer.sim.conditions import HELD_OUT, wake_of
 from flow_observer.sim.environment import WakeEnv
 from flow_observer.sim.evaluation import evaluate
 from flow_observer.sim.plant import white_noise
-from flow_observer.swimmer import STEP, Observation
 
 FEW, USUAL, MANY = 77, 768, 7680  # missions
 SHARES = (0.002, 0.02)  # of the usual training

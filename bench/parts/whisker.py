@@ -14,14 +14,14 @@ from neuromast_core.threads import one_thread
 from whisker_perception.datasets.folders import Entry, write_list
 from whisker_perception.datasets.tip_tables import write_tips
 from whisker_perception.datasets.videos import track_video
-from whisker_perception.follower import Follower
-from whisker_perception.layout import ALONG_TIME, RATE
-from whisker_perception.models import load_model
+from whisker_perception.method.follower import Follower
+from whisker_perception.method.layout import ALONG_TIME, RATE
+from whisker_perception.method.models import load_model
+from whisker_perception.method.spots import suitable_threshold
+from whisker_perception.method.tracker import TipTracker
 from whisker_perception.settings import METHODS, EstimatorSettings, TrackerSettings
 from whisker_perception.sim.campaign import DURATION, Campaign, campaign
 from whisker_perception.sim.frames import Renderer, write_video
-from whisker_perception.spots import suitable_threshold
-from whisker_perception.tracker import TipTracker
 
 FRAMES = 150
 VIDEOS = {

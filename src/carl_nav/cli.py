@@ -39,7 +39,7 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Score policies over many simulated trials at once, without ROS."""
-    from carl_nav.briefing import navigators
+    from carl_nav.navigators import navigators
     from carl_nav.sim import evaluation
     from carl_nav.sim.batches import check_evaluable
     from tank_trials.graph.loading import read_scenario

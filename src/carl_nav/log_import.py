@@ -10,9 +10,9 @@ from carl_nav.devices.board_log import BoardLog, is_log, read_log
 from carl_nav.nodes.sensor_messages import Expander
 from carl_nav.system import MAPPER
 from neuromast_core.parameters import validated
-from tank_trials.bags.importing import Log, LogImporter
 from tank_trials.graph.scenario import MAX_DURATION, Scenario
 from tank_trials.graph.stamps import SECOND
+from tank_trials.log_import import Log, LogImporter
 
 
 def _read(path: Path) -> Log:

@@ -7,8 +7,8 @@ from pydantic import Field
 
 from carl_nav.board.orders import Orders, write_orders
 from carl_nav.board.settings import BoardSettings
-from carl_nav.navigator import NavigatorSettings
-from carl_nav.pitot import PitotSettings
+from carl_nav.method.navigator import NavigatorSettings
+from carl_nav.method.pitot import PitotSettings
 from neuromast_core.errors import InputError
 from neuromast_core.parameters import settings_in, validated
 from neuromast_core.seeds import stream

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from carl_nav.board.settings import AgentSettings, BoardSettings
-from carl_nav.episodes import Scoring
-from carl_nav.navigator import STATUS_PERIOD, SURVEY, NavigatorSettings
-from carl_nav.pitot import PitotSettings
-from carl_nav.policies import model_path
+from carl_nav.method.episodes import Scoring
+from carl_nav.method.navigator import STATUS_PERIOD, SURVEY, NavigatorSettings
+from carl_nav.method.pitot import PitotSettings
+from carl_nav.method.policies import model_path
 from carl_nav.sim.settings import HarnessSettings, PlantSettings
 from neuromast_core.parameters import Parameters
 from tank_trials.graph.system import Role, System, Topic
@@ -86,7 +86,7 @@ SYSTEM = System(
     ),
     backends=("sim", "sil", "hardware"),
     step=STATUS_PERIOD,
-    analysis="carl_nav.report:ANALYSIS",
+    analysis="carl_nav.report.analysis:ANALYSIS",
     scoring=Scoring,
     policy_key="navigator.policy",
     models=_models,
@@ -98,7 +98,7 @@ SYSTEM = System(
         "pitot.surface_pressure",
     ),
     roams=lambda nodes: _onboard(nodes["navigator"]),
-    drawing="carl_nav.drawing:CarlDrawing",
+    drawing="carl_nav.report.drawing:CarlDrawing",
     log_importer="carl_nav.log_import:IMPORTER",
     prepare="carl_nav.preparation:prepare",
 )

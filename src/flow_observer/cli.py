@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import flow_observer.learn.cli
-from flow_observer.interfaces import INTERFACES, known_interface
+from flow_observer.method.interfaces import INTERFACES, known_interface
 from flow_observer.options import CoarseOption, MissionsOption, ModelsOption
 from neuromast_core.errors import InputError
 from neuromast_core.terminal import JsonOption, SeedOption, listed, progress, show
@@ -54,8 +54,8 @@ def evaluate(
     errors = {"odometry_noise": odometry_noise, "odometry_delay": odometry_delay}
     validated(PlantSettings, given | errors, "options")
     units = _field_units(field, diameter, stream, body)
-    from flow_observer.controller import controller_for
-    from flow_observer.sensing import load_sensing
+    from flow_observer.method.controller import controller_for
+    from flow_observer.method.sensing import load_sensing
     from flow_observer.sim import evaluation
     from flow_observer.sim.conditions import Condition, wake_of
     from flow_observer.sim.recorded_wake import RecordedWake

@@ -4,14 +4,14 @@ from pathlib import Path
 
 from flow_fields.field_file import FieldFile
 from flow_fields.lattice.cache import solved
-from flow_observer.controller import controller_for
-from flow_observer.sensing import load_sensing
+from flow_observer.method.controller import controller_for
+from flow_observer.method.sensing import load_sensing
+from flow_observer.method.swimmer import MAX_YAW_RATE, STEP
 from flow_observer.settings import QUICKEST_PERIOD, Scale, observer_of, scale_of
 from flow_observer.sim.conditions import Condition
 from flow_observer.sim.recorded_wake import Coverage, FieldUnits, check_size
 from flow_observer.sim.settings import PlantSettings
 from flow_observer.sim.stream_speed import StreamSpeed
-from flow_observer.swimmer import MAX_YAW_RATE, STEP
 from neuromast_core.errors import InputError
 from neuromast_core.terminal import Advance, progress, unseen
 from tank_trials.graph.scenario import Scenario

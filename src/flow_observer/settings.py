@@ -6,8 +6,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from flow_observer.interfaces import known_interface
-from flow_observer.swimmer import STEP
+from flow_observer.method.interfaces import known_interface
+from flow_observer.method.swimmer import STEP
 from neuromast_core.errors import InputError
 from neuromast_core.parameters import Parameters, settings_in
 

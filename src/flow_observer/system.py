@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from flow_observer.controller import CONTROLLER
-from flow_observer.interfaces import LEARNED
-from flow_observer.networks import model_path
+from flow_observer.method.controller import CONTROLLER
+from flow_observer.method.interfaces import LEARNED
+from flow_observer.method.networks import model_path
 from flow_observer.settings import (
     QUICKEST_PERIOD,
     CompensationSettings,
@@ -70,10 +70,10 @@ SYSTEM = System(
     ),
     backends=("sim",),
     step=QUICKEST_PERIOD,
-    analysis="flow_observer.report:ANALYSIS",
+    analysis="flow_observer.report.analysis:ANALYSIS",
     policy_key="observer.sensing",
     models=_models,
     rates=_rates,
-    drawing="flow_observer.drawing:SwimmerDrawing",
+    drawing="flow_observer.report.drawing:SwimmerDrawing",
     prepare="flow_observer.preparation:prepare",
 )

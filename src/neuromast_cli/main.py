@@ -1,23 +1,13 @@
-"""Gathers the commands. Each `cli` module imports its heavy parts only inside a command."""
+"""Gathers the commands. Each module of them imports its heavy parts only inside a command."""
 
 import sys
+from importlib.metadata import entry_points
 
 import typer
 
-import carl_nav.calibration.cli
-import carl_nav.cli
 import flow_fields.cli
-import flow_observer.cli
-import seamour_gait.cli
-import seamour_gait.end_points.cli
-import tank_trials.analysis.cli
-import tank_trials.bags.cli
-import tank_trials.checks.cli
-import tank_trials.cli
-import tank_trials.console.cli
-import tank_trials.tracking.cli
-import whisker_perception.cli
 from neuromast_core.errors import InputError
+from tank_trials.commands import analysis, bags, console, doctor, tracks, trials
 from tank_trials.graph.middleware import choose_fast_dds
 
 app = typer.Typer(
@@ -28,22 +18,23 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-app.add_typer(tank_trials.cli.app)
-app.add_typer(tank_trials.checks.cli.app)
-app.add_typer(tank_trials.console.cli.app)
-app.add_typer(tank_trials.analysis.cli.app)
-app.add_typer(tank_trials.bags.cli.app, name="bag")
-app.add_typer(tank_trials.tracking.cli.app, name="track")
+for commands in (trials, doctor, console, analysis):
+    app.add_typer(commands.app)
+app.add_typer(bags.app, name="bag")
+app.add_typer(tracks.app, name="track")
 app.add_typer(flow_fields.cli.app, name="flow")
-app.add_typer(carl_nav.cli.app, name="plume")
-app.add_typer(flow_observer.cli.app, name="wake")
-app.add_typer(seamour_gait.cli.app, name="gait")
-app.add_typer(whisker_perception.cli.app, name="whisker")
-
 calibrate = typer.Typer(help="Measure a robot, for its later trials.", no_args_is_help=True)
-calibrate.add_typer(carl_nav.calibration.cli.app)
-calibrate.add_typer(seamour_gait.end_points.cli.app)
 app.add_typer(calibrate, name="calibrate")
+
+# A system registers a group of commands by its name, and its calibrations as calibrate.SYSTEM.
+for point in entry_points(group="neuromast.commands"):
+    try:
+        if point.name.startswith("calibrate."):
+            calibrate.add_typer(point.load())
+        else:
+            app.add_typer(point.load(), name=point.name)
+    except Exception as error:  # `neuromast stop` must outlive anyone's broken package
+        print(f"Warning: the commands of {point.value} do not load: {error!r}", file=sys.stderr)
 
 
 def main() -> None:

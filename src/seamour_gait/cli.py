@@ -28,8 +28,8 @@ def show(
     """Check a stroke against the servos' range and speed, and plot or animate it."""
     from math import degrees
 
-    from seamour_gait.robot import Robot
-    from seamour_gait.strokes import Stroke
+    from seamour_gait.method.robot import Robot
+    from seamour_gait.method.strokes import Stroke
 
     described = Robot.load(robot)
     loaded = Stroke.load_within(stroke, described.limits)
@@ -42,11 +42,11 @@ def show(
         joints[name] = {"min_deg": low, "max_deg": high, "peak_speed_deg_s": speed}
         lines.append(f"{name}: {low:g}° to {high:g}°, at up to {speed:.0f}°/s")
     if out:
-        from seamour_gait.stroke_figures import stroke_figure
+        from seamour_gait.report.stroke_figures import stroke_figure
 
         save_figure(stroke_figure(loaded, described), out)
     if animation:
-        from seamour_gait.stroke_figures import save_animation
+        from seamour_gait.report.stroke_figures import save_animation
 
         with written_whole(animation) as draft, terminal.progress("drawing") as advance:
             save_animation(loaded, described, draft, advance)
@@ -70,16 +70,16 @@ def simulate(
 ) -> None:
     """Swim a stroke from rest in the model, without ROS, and give the paper's reward."""
     from neuromast_core.settings import from_settings
-    from seamour_gait.reward import Rewarding
-    from seamour_gait.robot import Robot
-    from seamour_gait.strokes import Stroke
+    from seamour_gait.method.reward import Rewarding
+    from seamour_gait.method.robot import Robot
+    from seamour_gait.method.strokes import Stroke
 
     described, weights = Robot.load(robot), from_settings(Rewarding, settings or ()).reward
     loaded = Stroke.load_within(stroke, described.limits)
     check_new(csv, "--csv")
     import numpy as np
 
-    from seamour_gait.cycles import CYCLE_HEADER, cycle_row
+    from seamour_gait.method.cycles import CYCLE_HEADER, cycle_row
     from seamour_gait.sim.summary import summarise
 
     swim = summarise(described, loaded, weights, duration)
@@ -99,8 +99,8 @@ def urdf(
     as_json: JsonOption = False,
 ) -> None:
     """Write the robot as a URDF."""
-    from seamour_gait.robot import Robot
-    from seamour_gait.urdf import urdf
+    from seamour_gait.method.robot import Robot
+    from seamour_gait.method.urdf import urdf
 
     text = urdf(Robot.load(robot))
     check_new(out)
@@ -112,7 +112,7 @@ def urdf(
 def off(address: AddressOption = None, as_json: JsonOption = False) -> None:
     """Turn every servo's pulses off, as after a driver was killed. Run it on the Raspberry Pi."""
     from seamour_gait.devices import board
-    from seamour_gait.servo_calibration import DEFAULT_ADDRESS
+    from seamour_gait.method.servo_calibration import DEFAULT_ADDRESS
 
     try:
         board.ServoBoard(board.raspberry_pi_bus(), address or DEFAULT_ADDRESS).turn_off()

@@ -3,16 +3,16 @@
 from neuromast_core.errors import InputError
 from neuromast_core.extras import require
 from neuromast_core.parameters import settings_in
-from seamour_gait.robot import Robot
-from seamour_gait.servo_calibration import ServoCalibration
+from seamour_gait.method.robot import Robot
+from seamour_gait.method.servo_calibration import ServoCalibration
+from seamour_gait.method.stored import Stored
+from seamour_gait.method.strokes import Stroke
 from seamour_gait.settings import (
     Joints,
     PlantSettings,
     PlayerSettings,
     ServoSettings,
 )
-from seamour_gait.stored import Stored
-from seamour_gait.strokes import Stroke
 from tank_trials.graph.scenario import Scenario
 
 SYSTEM_NAME = "seamour"

@@ -8,9 +8,9 @@ from pydantic import Field
 
 from neuromast_core.errors import InputError
 from neuromast_core.parameters import Parameters, settings_in
-from seamour_gait.robot import DEFAULT_ROBOT, Robot
-from seamour_gait.servo_calibration import MODELLED, ServoCalibration
-from seamour_gait.strokes import Limits, Stroke
+from seamour_gait.method.robot import DEFAULT_ROBOT, Robot
+from seamour_gait.method.servo_calibration import MODELLED, ServoCalibration
+from seamour_gait.method.strokes import Limits, Stroke
 from tank_trials.graph.assignment import Supplied
 from tank_trials.graph.scenario import Scenario
 

@@ -30,7 +30,7 @@ ROLES = (
     Role("plant", "seamour_gait.sim.plant_node:PlantNode", PlantSettings, ("sim", "sil"),
          shared=True),
     Role("servos", "seamour_gait.nodes.servos:ServosNode", ServoSettings, ("sil", "hardware"),
-         after_kill="seamour_gait.after_kill:turn_off"),
+         after_kill="seamour_gait.devices.after_kill:turn_off"),
     Role("player", "seamour_gait.nodes.player:PlayerNode", PlayerSettings, needs=("servos/state",)),
     Role("guard", "seamour_gait.nodes.guard:JointGuard", GuardSettings),
 )
@@ -41,10 +41,10 @@ SYSTEM = System(
     roles=ROLES,
     backends=("sim", "sil", "hardware"),
     step=FRAME_PERIOD,
-    analysis="seamour_gait.report:ANALYSIS",
+    analysis="seamour_gait.report.analysis:ANALYSIS",
     policy_key="player.stroke",
     models=files_of,
-    drawing="seamour_gait.drawing:SeamourDrawing",
+    drawing="seamour_gait.report.drawing:SeamourDrawing",
     incidental=("plant.release",),
     prepare="seamour_gait.preparation:prepare",
 )

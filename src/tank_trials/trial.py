@@ -20,7 +20,7 @@ from tank_trials.graph.middleware import check_middleware
 from tank_trials.graph.plan import plan_nodes
 from tank_trials.graph.scenario import Scenario
 from tank_trials.graph.signals import stop_requests
-from tank_trials.replay.lineage import note_comparison
+from tank_trials.replay.original import note_comparison
 from tank_trials.replay.source import Source
 from tank_trials.runner.claims import claimed, domain_name
 from tank_trials.runner.container import RefusalError, contained

@@ -69,7 +69,7 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Score models on the same recordings, at positions and in flow that they have not seen."""
-    from whisker_perception.models import load_model
+    from whisker_perception.method.models import load_model
     from whisker_perception.sim import evaluation
 
     estimators = {name: load_model(name) for name in listed(model)}

@@ -8,7 +8,7 @@ import typer
 from neuromast_core.terminal import progress
 
 if TYPE_CHECKING:
-    from whisker_perception.recording import Recording
+    from whisker_perception.method.recording import Recording
     from whisker_perception.settings import TrackerSettings
     from whisker_perception.sim.campaign import Campaign, Part
 

@@ -6,7 +6,7 @@ from neuromast_core.errors import InputError
 from neuromast_core.parameters import Parameters
 from neuromast_core.terminal import progress
 from tank_trials.graph.scenario import Scenario
-from whisker_perception.models import load_model
+from whisker_perception.method.models import load_model
 from whisker_perception.settings import METHODS, EstimatorSettings, TrackerSettings, model_path
 from whisker_perception.sim.settings import PlantSettings
 

@@ -9,7 +9,7 @@ from pydantic import Field
 from neuromast_core.arrays import Floats
 from neuromast_core.model_files import shipped_model
 from neuromast_core.parameters import Parameters
-from whisker_perception.layout import SLOWEST_RATE
+from whisker_perception.method.layout import SLOWEST_RATE
 
 METHODS = ("paper", "best")
 UPDATE_PERIOD = 1  # s between estimates

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from neuromast_core.parameters import Parameters
 from tank_trials.graph.system import Role, System, Topic
-from whisker_perception.frame_batches import BATCH_PERIOD
+from whisker_perception.method.frame_batches import BATCH_PERIOD
 from whisker_perception.settings import (
     UPDATE_PERIOD,
     EstimatorSettings,
@@ -53,10 +53,10 @@ SYSTEM = System(
     ),
     backends=("sim", "hardware"),
     step=BATCH_PERIOD,
-    analysis="whisker_perception.report:ANALYSIS",
+    analysis="whisker_perception.report.analysis:ANALYSIS",
     scoring=Scoring,
     models=_models,
-    drawing="whisker_perception.drawing:HeadDrawing",
+    drawing="whisker_perception.report.drawing:HeadDrawing",
     incidental=("plant.source",),
     prepare="whisker_perception.preparation:prepare",
 )

@@ -1,6 +1,6 @@
 import numpy as np
 
-from carl_nav.episodes import Episodes, contrast, finds
+from carl_nav.method.episodes import Episodes, contrast, finds
 
 
 def test_an_episode_needs_a_contact_at_each_end_within_one_robots_trace():

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from carl_nav.survey.pilot import Senses, Survey
+from carl_nav.method.survey.pilot import Senses, Survey
 from neuromast_core.errors import InputError
 from tank_trials.bags.reader import Bag
 from tank_trials.bags.writer import BagWriter
-from tank_trials.replay.lineage import replay_scenario
+from tank_trials.replay.original import replay_scenario
 from tank_trials.trial import run_trial
 from trials import messages, run_scenario, seconds
 

@@ -5,8 +5,8 @@ import json
 import numpy as np
 import pytest
 
-from carl_nav.navigator import Navigator
-from carl_nav.pitot import Pitot
+from carl_nav.method.navigator import Navigator
+from carl_nav.method.pitot import Pitot
 from carl_nav.sim.evaluation import evaluate
 from carl_nav.system import TOPICS
 from neuromast_core.seeds import stream

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from carl_nav.angles import wrapped
-from carl_nav.navigator import Navigator, NavigatorSettings
+from carl_nav.method.angles import wrapped
+from carl_nav.method.navigator import Navigator, NavigatorSettings
 from neuromast_core.errors import InputError
 from trials import in_process, run_scenario
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from carl_nav.pitot import LEFT, Pitot, PitotSettings, Probe, hydrostatic_depth, pitot_speed
+from carl_nav.method.pitot import LEFT, Pitot, PitotSettings, Probe, hydrostatic_depth, pitot_speed
 
 OFFSETS = np.array([120.0, -80, 40, 0, -100, 60, 10, 30])
 STATIC = 101_325 + 998 * 9.80665 * 0.3

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from safetensors.numpy import load_file, save_file
 
-from carl_nav.navigator import NavigatorSettings
-from carl_nav.policies import ACTIONS, SHIPPED_MODEL, Ddqn, model_path
-from carl_nav.q_network import METADATA_KEY, ModelCard, QNetwork
+from carl_nav.method.navigator import NavigatorSettings
+from carl_nav.method.policies import ACTIONS, SHIPPED_MODEL, Ddqn, model_path
+from carl_nav.method.q_network import METADATA_KEY, ModelCard, QNetwork
 from neuromast_core.errors import InputError
 
 
@@ -109,8 +109,8 @@ def test_model_path_is_the_file_that_the_policy_reads():
 
 def test_inference_needs_nothing_of_the_train_extra():
     probe = (
-        "import sys, numpy; from carl_nav.navigator import NavigatorSettings as S;"
-        "from carl_nav.policies import Ddqn; Ddqn(S()).steer(numpy.ones((1, 4)));"
+        "import sys, numpy; from carl_nav.method.navigator import NavigatorSettings as S;"
+        "from carl_nav.method.policies import Ddqn; Ddqn(S()).steer(numpy.ones((1, 4)));"
         "print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", probe], text=True).split()

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from carl_nav.report import examine
+from carl_nav.report.analysis import examine
 from tank_trials.analysis.control import Control, Lapse
 from tank_trials.analysis.findings import Recording, Series
 from trials import in_process, run_scenario, scenario

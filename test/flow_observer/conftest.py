@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from flow_fields.field_file import writing_field
-from flow_observer.controller import Controller
-from flow_observer.sensing import load_sensing
+from flow_observer.method.controller import Controller
+from flow_observer.method.sensing import load_sensing
 from flow_observer.sim.evaluation import swim
 from flow_observer.sim.missions import draw_missions
 from flow_observer.sim.recorded_wake import RecordedWake

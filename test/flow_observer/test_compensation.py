@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from flow_observer.compensation import Compensator
+from flow_observer.method.compensation import Compensator
+from flow_observer.method.swimmer import SPEED, STEP
 from flow_observer.sim.instruments import Instruments
 from flow_observer.sim.missions import draw_missions
 from flow_observer.sim.plant import Plant, white_noise
-from flow_observer.swimmer import SPEED, STEP
 
 
 def errors(water, delay, *, assumed=None, noise=0.0, spoil=None):

@@ -3,12 +3,12 @@ import shutil
 import numpy as np
 import pytest
 
-from flow_observer.controller import Controller, pursuit
-from flow_observer.networks import model_path
-from flow_observer.sensing import load_sensing
+from flow_observer.method.controller import Controller, pursuit
+from flow_observer.method.networks import model_path
+from flow_observer.method.sensing import load_sensing
+from flow_observer.method.swimmer import MAX_YAW_RATE, SPEED, Observation
 from flow_observer.sim.evaluation import evaluate
 from flow_observer.sim.plant import white_noise
-from flow_observer.swimmer import MAX_YAW_RATE, SPEED, Observation
 from neuromast_core.errors import InputError
 
 

@@ -4,18 +4,18 @@ import numpy as np
 import pytest
 
 from edited_runs import ARMED, STOPPED, edited
-from flow_observer.compensation import Compensator, Odometry, Probed
-from flow_observer.controller import Controller
-from flow_observer.history import Status
-from flow_observer.sensing import load_sensing
-from flow_observer.swimmer import STEP
+from flow_observer.method.compensation import Compensator, Odometry, Probed
+from flow_observer.method.controller import Controller
+from flow_observer.method.history import Status
+from flow_observer.method.sensing import load_sensing
+from flow_observer.method.swimmer import STEP
 from flow_observer.system import TOPICS
 from neuromast_core.errors import InputError
 from tank_trials.bags.decoding import leading_stamp
 from tank_trials.bags.reader import Bag
 from tank_trials.bags.writer import BagWriter
 from tank_trials.graph.stamps import SECOND
-from tank_trials.replay.lineage import replay_scenario
+from tank_trials.replay.original import replay_scenario
 from tank_trials.trial import run_trial
 from trials import messages, run_scenario, scenario, seconds
 

@@ -3,16 +3,16 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from flow_observer.controller import Controller
-from flow_observer.features import MATCHED
-from flow_observer.history import WINDOW, History, Status
-from flow_observer.interfaces import INTERFACES
-from flow_observer.ridge import Ridge
-from flow_observer.sensing import FEATURES, Observer, load_sensing
+from flow_observer.method.controller import Controller
+from flow_observer.method.features import MATCHED
+from flow_observer.method.history import WINDOW, History, Status
+from flow_observer.method.interfaces import INTERFACES
+from flow_observer.method.ridge import Ridge
+from flow_observer.method.sensing import FEATURES, Observer, load_sensing
+from flow_observer.method.swimmer import STEP, Observation, mean_and_difference
 from flow_observer.sim.evaluation import looking_on, swim
 from flow_observer.sim.missions import draw_missions
 from flow_observer.sim.plant import Plant, white_noise
-from flow_observer.swimmer import STEP, Observation, mean_and_difference
 from neuromast.msg import LateralFlow
 
 VIRTUAL = [name for name in INTERFACES if name != "direct"]

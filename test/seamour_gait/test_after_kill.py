@@ -8,7 +8,7 @@ import pytest
 
 from seamour_gait.devices.board import ServoBoard
 from seamour_gait.devices.modelled_pca9685 import ModelledPCA9685
-from seamour_gait.servo_calibration import ServoCalibration
+from seamour_gait.method.servo_calibration import ServoCalibration
 from tank_trials.graph.plan import NodePlan
 from tank_trials.runner.supervisor import supervise
 from tank_trials.runs import Run

@@ -14,8 +14,8 @@ from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 from neuromast.msg import GuardState
 from neuromast.srv import PlayStroke
 from seamour_gait.joints import FRAME_PERIOD, JOINTS
-from seamour_gait.slew import Mode
-from seamour_gait.strokes import Stroke
+from seamour_gait.method.slew import Mode
+from seamour_gait.method.strokes import Stroke
 from seamour_gait.system import TOPICS
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.plan import DIAGNOSTICS, plan_nodes

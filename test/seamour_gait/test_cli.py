@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from neuromast_core.errors import InputError
-from seamour_gait.strokes import PAPER_STROKES, Stroke
+from seamour_gait.method.strokes import PAPER_STROKES, Stroke
 from trials import in_process
 
 

@@ -7,16 +7,16 @@ import pytest
 
 from neuromast.srv import PlayStroke
 from neuromast_core.errors import InputError
-from seamour_gait.robot import Robot
-from seamour_gait.servo_calibration import ServoCalibration
+from seamour_gait.method.robot import Robot
+from seamour_gait.method.servo_calibration import ServoCalibration
+from seamour_gait.method.strokes import Stroke
 from seamour_gait.sim.summary import summarise
-from seamour_gait.strokes import Stroke
 from seamour_gait.system import TOPICS
 from tank_trials.analysis.report import analyse
 from tank_trials.graph.plan import plan_nodes
 from tank_trials.graph.stamps import nanoseconds
 from tank_trials.replay.comparison import compare_outputs
-from tank_trials.replay.lineage import replay_scenario
+from tank_trials.replay.original import replay_scenario
 from tank_trials.runner.container import contained
 from tank_trials.runs import Run
 from tank_trials.trial import begun, perform

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from seamour_gait.joints import FRAME_PERIOD, JOINTS
-from seamour_gait.player import SECOND, Player
-from seamour_gait.robot import Robot
-from seamour_gait.slew import Mode, Slew
-from seamour_gait.strokes import Stroke
+from seamour_gait.method.player import SECOND, Player
+from seamour_gait.method.robot import Robot
+from seamour_gait.method.slew import Mode, Slew
+from seamour_gait.method.strokes import Stroke
 
 LIMITS = Robot.load("seamour").limits
 FRAME = 20_000_000

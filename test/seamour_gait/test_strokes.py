@@ -3,10 +3,10 @@ import pytest
 from scipy.interpolate import PchipInterpolator
 
 from neuromast_core.errors import InputError
-from seamour_gait.actions import SPACES, ActionSpace
-from seamour_gait.curves import Curves
-from seamour_gait.robot import Robot
-from seamour_gait.strokes import PAPER_STROKES, Limits, Stroke
+from seamour_gait.method.actions import SPACES, ActionSpace
+from seamour_gait.method.curves import Curves
+from seamour_gait.method.robot import Robot
+from seamour_gait.method.strokes import PAPER_STROKES, Limits, Stroke
 
 LIMITS = Robot.load("seamour").limits
 

@@ -4,14 +4,14 @@ import shutil
 
 import pytest
 
-from carl_nav.policies import SHIPPED_MODEL
-from carl_nav.q_network import QNetwork
-from flow_observer.networks import model_path
+from carl_nav.method.policies import SHIPPED_MODEL
+from carl_nav.method.q_network import QNetwork
+from flow_observer.method.networks import model_path
 from neuromast_core.errors import InputError
-from seamour_gait.strokes import Stroke
+from seamour_gait.method.strokes import Stroke
 from tank_trials.graph.loading import load_scenario, read_scenario
 from tank_trials.graph.overrides import Overrides
-from tank_trials.replay.lineage import replay_scenario
+from tank_trials.replay.original import replay_scenario
 from tank_trials.runs import Run
 from trials import in_process, run_scenario, scenario
 
@@ -36,7 +36,7 @@ def test_compare_tells_a_policy_of_your_own_from_its_edited_self(tmp_path, monke
     monkeypatch.syspath_prepend(tmp_path)
     folders = []
     for gain in (1, 2):
-        code = f"from carl_nav.policies import Random as Mine\nGAIN = {gain}\n"
+        code = f"from carl_nav.method.policies import Random as Mine\nGAIN = {gain}\n"
         (tmp_path / "edited_policy.py").write_text(code)
         folders.append(tmp_path / f"run{gain}")
         run_scenario(folders[-1], policy="edited_policy:Mine", duration=1)

@@ -7,7 +7,6 @@ from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from rcl_interfaces.srv import SetParameters
 from rclpy.node import Node
-from tank_trials.runner.network import ros_context
 from rclpy.parameter import Parameter
 from rclpy.qos import QoSProfile, qos_profile_sensor_data
 from std_srvs.srv import Trigger
@@ -19,8 +18,9 @@ from tank_trials.analysis.pooling import pool
 from tank_trials.graph import external
 from tank_trials.graph.plan import plan_nodes
 from tank_trials.graph.wiring import QOS
-from tank_trials.replay.lineage import replay_scenario
+from tank_trials.replay.original import replay_scenario
 from tank_trials.runner.container import contained
+from tank_trials.runner.network import ros_context
 from tank_trials.runs import Run
 from tank_trials.trial import conclude, run_trial
 from trials import messages, neuromast, run_scenario, scenario, seconds, speed
@@ -102,7 +102,9 @@ def test_the_command_names_an_external_node_of_the_wrong_type_that_was_there_fir
     with ros_context(isolated=False) as context:
         teleop = Node("teleop", namespace="carl1", context=context)
         teleop.create_publisher(Twist, "cmd_vel", 1)
-        done = neuromast("run", "plume", "--set=replace.navigator=external", "--out", tmp_path / "a")
+        done = neuromast(
+            "run", "plume", "--set=replace.navigator=external", "--out", tmp_path / "a"
+        )
         teleop.destroy_node()
     assert done.returncode == 1
     assert "as geometry_msgs/msg/Twist; make it geometry_msgs/msg/TwistStamped" in done.stdout

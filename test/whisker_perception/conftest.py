@@ -4,11 +4,11 @@ import pytest
 from flow_fields.field_file import FieldFile, writing_field
 from flow_fields.stored import StoredField
 from neuromast_core.seeds import stream
-from whisker_perception.layout import RATE
 from whisker_perception.learn import best_training
 from whisker_perception.learn.training import train
-from whisker_perception.models import WhiskerCard, load_model, save_model
-from whisker_perception.recording import Recording
+from whisker_perception.method.layout import RATE
+from whisker_perception.method.models import WhiskerCard, load_model, save_model
+from whisker_perception.method.recording import Recording
 from whisker_perception.sim.settings import PlantSettings
 from whisker_perception.sim.tunnel import Tunnel
 from whisker_perception.sim.wakes import Playback

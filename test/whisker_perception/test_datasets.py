@@ -11,9 +11,9 @@ from whisker_perception import options
 from whisker_perception.datasets import folders
 from whisker_perception.datasets.folders import read_folder
 from whisker_perception.datasets.tip_tables import Camerawork, read_along
-from whisker_perception.layout import RATE
 from whisker_perception.learn import paper_training, study
-from whisker_perception.resampling import Backlog, resampled
+from whisker_perception.method.layout import RATE
+from whisker_perception.method.resampling import Backlog, resampled
 from whisker_perception.sim import campaign, dataset
 
 NAMES = [f"y{n} [mm]" for n in range(1, 13)]

@@ -7,21 +7,21 @@ from scipy.stats import multivariate_normal
 from neuromast_core.errors import InputError
 from neuromast_core.networks import activations
 from neuromast_core.seeds import stream
-from whisker_perception import matrices, paper, spectra
-from whisker_perception.estimates import Estimate
-from whisker_perception.follower import follow
-from whisker_perception.layout import RATE
 from whisker_perception.learn import best_training, marquardt
 from whisker_perception.learn.networks import random_layers
 from whisker_perception.learn.paper_training import cross_validate, samples_of
 from whisker_perception.learn.training import train
-from whisker_perception.likelihood import SpectralLikelihood, Spread
-from whisker_perception.models import FORMAT, WhiskerCard, load_model, save_model
-from whisker_perception.recording import Recording
-from whisker_perception.scores import score
+from whisker_perception.method import matrices, paper, spectra
+from whisker_perception.method.estimates import Estimate
+from whisker_perception.method.follower import follow
+from whisker_perception.method.layout import RATE
+from whisker_perception.method.likelihood import SpectralLikelihood, Spread
+from whisker_perception.method.models import FORMAT, WhiskerCard, load_model, save_model
+from whisker_perception.method.recording import Recording
+from whisker_perception.method.scores import score
+from whisker_perception.method.shedding import Shedding, peak_frequency
+from whisker_perception.method.surfaces import Smoother
 from whisker_perception.settings import EstimatorSettings
-from whisker_perception.shedding import Shedding, peak_frequency
-from whisker_perception.surfaces import Smoother
 
 
 @pytest.fixture(scope="module")

@@ -4,14 +4,14 @@ import pytest
 from neuromast.msg import WakeDetection
 from neuromast_core.errors import InputError
 from neuromast_core.seeds import stream
-from tank_trials.replay.lineage import replay_scenario
+from tank_trials.replay.original import replay_scenario
 from tank_trials.trial import run_trial
 from trials import messages, run_scenario, scenario, seconds
 from whisker_perception.datasets import bags
 from whisker_perception.datasets.bags import read_deflections
 from whisker_perception.datasets.folders import read_folder
 from whisker_perception.datasets.tip_tables import Camerawork, write_tips
-from whisker_perception.follower import follow
+from whisker_perception.method.follower import follow
 from whisker_perception.settings import EstimatorSettings, TrackerSettings
 from whisker_perception.sim import wakes
 from whisker_perception.sim.frames import Renderer, write_video

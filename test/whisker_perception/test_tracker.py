@@ -7,12 +7,12 @@ from trials import in_process
 from whisker_perception.datasets import videos
 from whisker_perception.datasets.tip_tables import Camerawork, read_along, write_tips
 from whisker_perception.devices import video_file
-from whisker_perception.layout import RATE
+from whisker_perception.method.layout import RATE
+from whisker_perception.method.tracker import TipTracker
 from whisker_perception.settings import TrackerSettings
 from whisker_perception.sim.frames import Renderer, write_video
 from whisker_perception.sim.settings import PlantSettings
 from whisker_perception.sim.tunnel import rest_positions
-from whisker_perception.tracker import TipTracker
 
 SETTINGS = TrackerSettings()
 PIXEL = SETTINGS.scale

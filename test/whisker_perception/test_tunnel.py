@@ -7,7 +7,7 @@ from scipy.signal import welch
 from flow_fields.field_file import FieldFile
 from flow_fields.stored import StoredField
 from neuromast_core.seeds import stream
-from whisker_perception.layout import RATE
+from whisker_perception.method.layout import RATE
 from whisker_perception.sim import beam, wakes
 from whisker_perception.sim.campaign import TRAINING_POSITIONS, Campaign
 from whisker_perception.sim.cylinder import Cylinder

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from carl_nav.board.settings import BoardSettings
-from carl_nav.navigator import STATUS_PERIOD, SURVEY, NavigatorSettings
-from carl_nav.pitot import PitotSettings
-from carl_nav.policies import network_file
-from carl_nav.q_network import QNetwork
-from carl_nav.survey.legs import plan_legs
+from carl_nav.method.navigator import STATUS_PERIOD, SURVEY, NavigatorSettings
+from carl_nav.method.pitot import PitotSettings
+from carl_nav.method.policies import network_file
+from carl_nav.method.q_network import QNetwork
+from carl_nav.method.survey.legs import plan_legs
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from carl_nav.pitot import SENSORS, Probe, hydrostatic_depth
+from carl_nav.method.pitot import SENSORS, Probe, hydrostatic_depth
 
 HORIZONTAL_MOTORS = 8  # the first of the ten
 FULL_CELL = 4.2  # V

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from carl_nav.pitot import Probe, pitot_speed
+from carl_nav.method.pitot import Probe, pitot_speed
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
 

@@ -8,7 +8,7 @@ import typer
 
 from neuromast_core.terminal import ColumnOption, JsonOption
 from tank_trials import CALIBRATIONS
-from tank_trials.cli import AfreshOption, LogbookOption
+from tank_trials.commands.trials import AfreshOption, LogbookOption
 
 app = typer.Typer()
 

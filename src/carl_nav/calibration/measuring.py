@@ -11,7 +11,7 @@ from carl_nav.calibration.channel import ChannelFit, fit_channel
 from carl_nav.calibration.noise import at_rest, swimming_noise, tare_change, tare_of
 from carl_nav.calibration.recordings import Recorded
 from carl_nav.calibration.tables import read_pressure_log, read_sweep
-from carl_nav.pitot import GRAVITY, PAIRS, SENSORS, Probe
+from carl_nav.method.pitot import GRAVITY, PAIRS, SENSORS, Probe
 from neuromast_core.errors import InputError
 from tank_trials.calibrating import Logbook, Measurement, other_sensors
 

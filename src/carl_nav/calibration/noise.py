@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from carl_nav.pitot import PAIRS, SENSORS
-from carl_nav.scores import MAD_TO_RMS
+from carl_nav.method.pitot import PAIRS, SENSORS
+from carl_nav.method.scores import MAD_TO_RMS
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
 

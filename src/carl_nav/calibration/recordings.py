@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from carl_nav.calibration.tables import Readings
-from carl_nav.pitot import SENSORS, PitotSettings
+from carl_nav.method.pitot import SENSORS, PitotSettings
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError, unknown
 from neuromast_core.parameters import settings_in

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from carl_nav.pitot import PAIRS, PLAUSIBLE_PRESSURE, SENSORS
+from carl_nav.method.pitot import PAIRS, PLAUSIBLE_PRESSURE, SENSORS
 from neuromast_core.arrays import Flags, Floats, Ints
 from neuromast_core.errors import InputError
 from neuromast_core.tables import TIME_NAMES, Column, Table, Usage, read_table

@@ -9,7 +9,7 @@ import numpy as np
 
 from carl_nav.board.orders import Orders
 from carl_nav.board.samples import SAMPLE, Fault, State, describe
-from carl_nav.datasheets import SAMPLE_PERIOD
+from carl_nav.method.datasheets import SAMPLE_PERIOD
 from neuromast_core.errors import InputError
 from neuromast_core.files import check_version
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvObs, VecEnvStepReturn
 
-from carl_nav.policies import ACTIONS
+from carl_nav.method.policies import ACTIONS
 from carl_nav.sim.environment import Swims, action_space, observation_space
 from neuromast_core.seeds import stream
 from neuromast_core.vector_env import BatchedEnv

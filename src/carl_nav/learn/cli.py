@@ -76,8 +76,8 @@ def explain(
     """Show which sensors a network steers by, distil it to a threshold rule, and score both."""
     loaded = _prepare(scenario, seed, settings, out)
     from carl_nav.learn.scoring import Metrics, check_scorable, percent
-    from carl_nav.policies import network_file
-    from carl_nav.q_network import QNetwork
+    from carl_nav.method.policies import network_file
+    from carl_nav.method.q_network import QNetwork
     from carl_nav.sim.environment import settings_of
     from carl_nav.sim.release import with_spacing
 

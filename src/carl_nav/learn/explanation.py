@@ -8,9 +8,9 @@ import numpy as np
 import shap
 
 from carl_nav.learn.scoring import Metrics, score
-from carl_nav.pitot import PAIRS
-from carl_nav.policies import transverse_gradient
-from carl_nav.q_network import QNetwork
+from carl_nav.method.pitot import PAIRS
+from carl_nav.method.policies import transverse_gradient
+from carl_nav.method.q_network import QNetwork
 from carl_nav.sim.environment import Swims, settings_of, varied
 from neuromast_core.arrays import Floats
 from neuromast_core.seeds import stream

@@ -9,11 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
-from carl_nav.figures import FOUND, MISSED, PAPER_SUCCESS, is_the_papers
 from carl_nav.learn.explanation import GRADIENT_EDGES, Explanation
 from carl_nav.learn.scoring import Metrics
-from carl_nav.pitot import PAIRS
-from carl_nav.policies import ACTIONS
+from carl_nav.method.pitot import PAIRS
+from carl_nav.method.policies import ACTIONS
+from carl_nav.report.figures import FOUND, MISSED, PAPER_SUCCESS, is_the_papers
 from neuromast_core.arrays import Floats
 from neuromast_core.figures import new_figure, save_figure
 from tank_trials.graph.water import Water

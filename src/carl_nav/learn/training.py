@@ -9,8 +9,8 @@ from stable_baselines3.common.torch_layers import FlattenExtractor
 
 from carl_nav.learn.batched_env import BatchedPlumeEnv
 from carl_nav.learn.double_dqn import DoubleDQN
-from carl_nav.policies import ACTIONS
-from carl_nav.q_network import ModelCard, QNetwork
+from carl_nav.method.policies import ACTIONS
+from carl_nav.method.q_network import ModelCard, QNetwork
 from carl_nav.sim.environment import settings_of
 from neuromast_core.errors import InputError
 from neuromast_core.terminal import Advance, unseen

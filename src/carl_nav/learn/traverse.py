@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from carl_nav.navigator import STATUS_PERIOD
-from carl_nav.pitot import LEFT, Pitot, pitot_speed
+from carl_nav.method.navigator import STATUS_PERIOD
+from carl_nav.method.pitot import LEFT, Pitot, pitot_speed
 from carl_nav.sim.environment import settings_of
 from carl_nav.sim.plant import Plant
 from neuromast_core.arrays import Floats

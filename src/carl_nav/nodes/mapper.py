@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from carl_nav.navigator import STATUS_PERIOD, NavigatorSettings
+from carl_nav.method.navigator import STATUS_PERIOD, NavigatorSettings
+from carl_nav.method.survey.mapping import Mapper
+from carl_nav.method.survey.pilot import Senses
 from carl_nav.nodes.survey import MOST_SAMPLES, sources_message
-from carl_nav.survey.mapping import Mapper
-from carl_nav.survey.pilot import Senses
 from tank_trials.graph.assignment import InTank
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import SECOND, nanoseconds, stamp_of

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 import numpy as np
 from geometry_msgs.msg import TwistStamped
 
-from carl_nav.navigator import STATUS_PERIOD, Navigator, NavigatorSettings
+from carl_nav.method.navigator import STATUS_PERIOD, Navigator, NavigatorSettings
 from neuromast_core.arrays import Floats
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import nanoseconds, stamp_of

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from carl_nav.navigator import STATUS_PERIOD
+from carl_nav.method.navigator import STATUS_PERIOD
+from carl_nav.method.pitot import SENSORS, Pitot, PitotSettings, Probe, Reading, pitot_speed
 from carl_nav.nodes.pressure_topics import PressureTopics
-from carl_nav.pitot import SENSORS, Pitot, PitotSettings, Probe, Reading, pitot_speed
 from neuromast.msg import PitotReading, WallContact
 from tank_trials.graph.health import Health
 from tank_trials.graph.node import TrialNode

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sensor_msgs.msg import FluidPressure
 
-from carl_nav.pitot import PAIRS, SENSORS
+from carl_nav.method.pitot import PAIRS, SENSORS
 from neuromast.msg import PitotPressures
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import nanoseconds, stamp_of, stamped

@@ -6,11 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from carl_nav.briefing import survey_fleet
+from carl_nav.method.survey.finds import Finds
+from carl_nav.method.survey.fleet import News
+from carl_nav.method.survey.pilot import Senses, Survey
+from carl_nav.navigators import survey_fleet
 from carl_nav.nodes.navigator import NavigatorNode
-from carl_nav.survey.finds import Finds
-from carl_nav.survey.fleet import News
-from carl_nav.survey.pilot import Senses, Survey
 from neuromast.msg import Source, Sources, SurveyNews
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError

@@ -2,12 +2,12 @@
 
 from typing import cast
 
-from carl_nav.briefing import check_agreement, check_belief, navigators
-from carl_nav.navigator import SURVEY, NavigatorSettings
-from carl_nav.policies import find_policy
+from carl_nav.method.navigator import SURVEY, NavigatorSettings
+from carl_nav.method.policies import find_policy
+from carl_nav.method.survey.coverage import Coverage
+from carl_nav.navigators import check_agreement, check_belief, navigators
 from carl_nav.sim.release import check_release, with_spacing
 from carl_nav.sim.settings import PlantSettings
-from carl_nav.survey.coverage import Coverage
 from neuromast_core.errors import InputError
 from tank_trials.graph.scenario import Scenario
 

@@ -6,8 +6,8 @@ from typing import cast
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
-from carl_nav.datasheets import SAMPLE_PERIOD
-from carl_nav.episodes import jet_distances
+from carl_nav.method.datasheets import SAMPLE_PERIOD
+from carl_nav.method.episodes import jet_distances
 from carl_nav.onboard import board_of
 from carl_nav.sim.harness_plant import HarnessPlant
 from carl_nav.sim.release import draw_releases

@@ -7,10 +7,10 @@ import gymnasium
 import numpy as np
 from gymnasium.spaces import Box, Discrete
 
-from carl_nav.episodes import Scoring, jet_distances
-from carl_nav.navigator import NavigatorSettings
-from carl_nav.pitot import PAIRS, PLAUSIBLE_PRESSURE, PitotSettings
-from carl_nav.policies import ACTIONS
+from carl_nav.method.episodes import Scoring, jet_distances
+from carl_nav.method.navigator import NavigatorSettings
+from carl_nav.method.pitot import PAIRS, PLAUSIBLE_PRESSURE, PitotSettings
+from carl_nav.method.policies import ACTIONS
 from carl_nav.sim.release import draw_releases
 from carl_nav.sim.settings import PlantSettings
 from carl_nav.sim.swimmer import Swimmer

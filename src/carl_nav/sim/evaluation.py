@@ -6,17 +6,17 @@ from typing import Any, cast
 
 import numpy as np
 
-from carl_nav.angles import length
-from carl_nav.briefing import navigators
-from carl_nav.episodes import Episodes, Scoring, contrast, finds, jet_distances, jet_within
-from carl_nav.navigator import SURVEY
+from carl_nav.method.angles import length
+from carl_nav.method.episodes import Episodes, Scoring, contrast, finds, jet_distances, jet_within
+from carl_nav.method.navigator import SURVEY
+from carl_nav.method.survey.finds import source_errors
+from carl_nav.method.survey.fleet import along_the_tank
+from carl_nav.method.survey.mapping import Mapper
+from carl_nav.method.survey.pilot import Survey
+from carl_nav.navigators import navigators
 from carl_nav.sim.batches import batch_size, check_evaluable, clock_of
 from carl_nav.sim.release import true_releases
 from carl_nav.sim.swimmer import Swimmer
-from carl_nav.survey.finds import source_errors
-from carl_nav.survey.fleet import in_order_of_shares
-from carl_nav.survey.mapping import Mapper
-from carl_nav.survey.pilot import Survey
 from neuromast_core.arrays import Flags, Floats, Ints
 from neuromast_core.errors import InputError
 from neuromast_core.seeds import stream
@@ -134,7 +134,7 @@ def _swimmers(scenario: Scenario, centres: Floats, batch_name: str) -> dict[str,
     steering, tank, batch = navigators(scenario), scenario.water.tank, len(centres)
     streams = {name: stream(scenario.seed, f"{batch_name}/{name}") for name in steering}
     releases = {name: true_releases(scenario, name, batch, rng) for name, rng in streams.items()}
-    surveying = in_order_of_shares(
+    surveying = along_the_tank(
         {
             name: releases[name].mean(axis=0)
             for name, s in steering.items()

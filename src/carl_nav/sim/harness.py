@@ -13,8 +13,8 @@ import numpy as np
 
 from carl_nav.board.orders import PIECE_BYTES, Orders
 from carl_nav.board.samples import SAMPLE
-from carl_nav.datasheets import SAMPLE_PERIOD
-from carl_nav.pitot import SENSORS
+from carl_nav.method.datasheets import SAMPLE_PERIOD
+from carl_nav.method.pitot import SENSORS
 from carl_nav.sim.harness_build import built_harness
 from carl_nav.sim.plant import PAIR_DIRECTIONS
 from carl_nav.sim.settings import HarnessSettings, PlantSettings

@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from carl_nav.angles import rotated
-from carl_nav.datasheets import SAMPLE_PERIOD, SAMPLES
+from carl_nav.method.angles import rotated
+from carl_nav.method.datasheets import SAMPLE_PERIOD, SAMPLES
 from carl_nav.sim.harness import DISARM, Harness
 from carl_nav.sim.plant_node import InWater
 from carl_nav.sim.settings import HarnessSettings, PlantSettings

@@ -4,10 +4,10 @@ import numpy as np
 
 from carl_nav.board.orders import write_orders
 from carl_nav.board.samples import HORIZONTAL_MOTORS, State, describe
-from carl_nav.datasheets import SAMPLES
-from carl_nav.navigator import STATUS_PERIOD, NavigatorSettings
+from carl_nav.method.datasheets import SAMPLES
+from carl_nav.method.navigator import STATUS_PERIOD, NavigatorSettings
+from carl_nav.method.pitot import PitotSettings
 from carl_nav.onboard import board_of
-from carl_nav.pitot import PitotSettings
 from carl_nav.sim.harness import ARM, DRIVE, Harness
 from carl_nav.sim.plant import RISE_SPEED, Sensed
 from carl_nav.sim.settings import HarnessSettings, PlantSettings

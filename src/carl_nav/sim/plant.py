@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from carl_nav.angles import wrapped
+from carl_nav.method.angles import wrapped
 from carl_nav.sim.sensors import Imu, PressureSensors
 from carl_nav.sim.settings import PlantSettings
 from flow_fields.field import FlowField

@@ -5,8 +5,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from carl_nav.datasheets import SAMPLE_PERIOD, SAMPLES
-from carl_nav.navigator import STATUS_PERIOD
+from carl_nav.method.datasheets import SAMPLE_PERIOD, SAMPLES
+from carl_nav.method.navigator import STATUS_PERIOD
 from carl_nav.nodes.sensor_messages import SensorMessages
 from carl_nav.sim.plant import Plant, Sensed
 from carl_nav.sim.release import check_release

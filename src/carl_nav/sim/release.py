@@ -5,9 +5,9 @@ from typing import cast
 
 import numpy as np
 
-from carl_nav.navigator import NavigatorSettings
+from carl_nav.method.navigator import NavigatorSettings
+from carl_nav.method.survey.settings import RELEASE_HEADING_ERROR, RELEASE_POSITION_ERROR
 from carl_nav.sim.settings import PlantSettings
-from carl_nav.survey.settings import RELEASE_HEADING_ERROR, RELEASE_POSITION_ERROR
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
 from neuromast_core.parameters import settings_in

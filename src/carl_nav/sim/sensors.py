@@ -2,8 +2,13 @@
 
 import numpy as np
 
-from carl_nav.datasheets import ACCELEROMETER_NOISE, GYRO_NOISE, PRESSURE_NOISE, SAMPLE_PERIOD
-from carl_nav.pitot import GRAVITY, SENSORS
+from carl_nav.method.datasheets import (
+    ACCELEROMETER_NOISE,
+    GYRO_NOISE,
+    PRESSURE_NOISE,
+    SAMPLE_PERIOD,
+)
+from carl_nav.method.pitot import GRAVITY, SENSORS
 from carl_nav.sim.settings import PlantSettings
 from neuromast_core.arrays import Flags, Floats
 

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from carl_nav.angles import Pose
-from carl_nav.pitot import SENSORS, Probe
+from carl_nav.method.angles import Pose
+from carl_nav.method.pitot import SENSORS, Probe
 from neuromast_core.errors import unknown
 from neuromast_core.parameters import Parameters
 

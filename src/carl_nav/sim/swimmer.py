@@ -5,15 +5,15 @@ from typing import cast
 
 import numpy as np
 
-from carl_nav.navigator import STATUS_PERIOD, SURVEY, Navigator, NavigatorSettings
-from carl_nav.pitot import Pitot, PitotSettings, Reading
+from carl_nav.method.navigator import STATUS_PERIOD, SURVEY, Navigator, NavigatorSettings
+from carl_nav.method.pitot import Pitot, PitotSettings, Reading
+from carl_nav.method.survey.fleet import News
+from carl_nav.method.survey.mapping import Mapper
+from carl_nav.method.survey.pilot import Senses, Survey
 from carl_nav.sim.harness_plant import HarnessPlant
 from carl_nav.sim.plant import Plant, Sensed
 from carl_nav.sim.release import as_believed, with_spacing
 from carl_nav.sim.settings import PlantSettings
-from carl_nav.survey.fleet import News
-from carl_nav.survey.mapping import Mapper
-from carl_nav.survey.pilot import Senses, Survey
 from flow_fields.field import FlowField
 from neuromast_core.arrays import Floats
 from tank_trials.graph.scenario import Scenario

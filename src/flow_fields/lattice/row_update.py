@@ -30,7 +30,7 @@ class Row:
     odd: bool
 
     def slot(self, i: int, vector: ir.Value) -> ir.Value:
-        """As `Layout.slots`, but a neighbour across a fold is in the row's spare vector."""
+        """As `SlotMap.slots`, but a neighbour across a fold is in the row's spare vector."""
         size = len(self.stencil)
         c = self.stencil.velocities[i] if self.odd else (0,) * self.stencil.dimensions
         block = self.builder.gep(self.start(c), [self.builder.mul(vector, INDEX(size * WIDTH))])

@@ -10,7 +10,7 @@ import numpy as np
 
 from flow_fields.lattice.boundaries import Boundary, Links
 from flow_fields.lattice.collision import equilibrium, moments, relaxation_time
-from flow_fields.lattice.sweep import Layout, LinkTable, Slab, compiled_sweep, leave
+from flow_fields.lattice.sweep import LinkTable, Slab, SlotMap, compiled_sweep, leave
 from neuromast_core.arrays import Floats, Ints
 
 CELLS_AT_ONCE = 50_000  # bounds the memory that filling a lattice takes
@@ -37,7 +37,7 @@ class Lattice:
         self.boundaries, self.step = list(boundaries), 0
         if shape[0] % 16 and not any((b.links.sources[:, 0] < 0).any() for b in boundaries):
             raise ValueError(f"to be periodic, x needs a multiple of 16 cells, not {shape[0]}")
-        self._layout = layout = Layout(shape)
+        self._layout = layout = SlotMap(shape)
         self._stencil = layout.stencil
         self._f = layout.allocate()
         self._links, self._places = _tabulate(boundaries, layout)
@@ -69,7 +69,7 @@ class Lattice:
             cells = np.stack(np.unravel_index(indices, self.shape, order="F"), axis=1)
             density, velocity = flow(cells)
             components = list(np.broadcast_to(velocity, cells.shape).T)
-            self._f[self._departed(cells)] = equilibrium(density, components, self._stencil)
+            self._f[self._outgoing(cells)] = equilibrium(density, components, self._stencil)
         for row in range(self._layout.rows * self._layout.planes):
             leave(self._f, self._links, (self.step - 1) % 2, row)
 
@@ -82,7 +82,7 @@ class Lattice:
 
     def probe(self, cells: Ints) -> Callable[[], Floats]:
         """A function that gives the present velocity [axes, ...] of `cells` [..., axes]."""
-        slots = [self._departed(cells, step) for step in (0, 1)]
+        slots = [self._outgoing(cells, step) for step in (0, 1)]
         return lambda: np.array(moments(self._f.take(slots[self.step % 2]), self._stencil).velocity)
 
     def force(self, index: int) -> Floats:
@@ -103,13 +103,13 @@ class Lattice:
         self._f[:], self._links.waiting[:] = state["populations"], state["waiting"]
         self.step = int(state["step"])
 
-    def _departed(self, cells: Ints, step: int | None = None) -> Ints:
+    def _outgoing(self, cells: Ints, step: int | None = None) -> Ints:
         """Slots [populations, ...] of what left `cells` in the step before `step`."""
         opposites = np.arange(len(self._stencil))[::-1].reshape(-1, *[1] * (cells.ndim - 1))
         return self._layout.slots((self.step if step is None else step) - 1, cells, opposites)
 
 
-def _tabulate(boundaries: Sequence[Boundary], layout: Layout) -> tuple[LinkTable, list[Ints]]:
+def _tabulate(boundaries: Sequence[Boundary], layout: SlotMap) -> tuple[LinkTable, list[Ints]]:
     """The table of all links, and where in it each boundary's are."""
     none = Links(np.empty((0, layout.stencil.dimensions), int), np.empty(0, int))
     cells, directions = map(np.concatenate, zip(none, *(b.links for b in boundaries), strict=True))

@@ -36,7 +36,7 @@ TILE_ROWS = 24  # rows of a plane that it spans
 compiled = kernel(nogil=True, forceinline=True)
 
 
-class Layout:
+class SlotMap:
     """The place of every population of a lattice of `shape` cells, (x, y) or (x, y, z)."""
 
     def __init__(self, shape: tuple[int, ...]) -> None:

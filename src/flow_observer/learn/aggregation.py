@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from flow_observer.controller import Controller
-from flow_observer.features import MATCHED
-from flow_observer.history import History
 from flow_observer.learn.fitting import Fit, squared_error
-from flow_observer.networks import Network
-from flow_observer.sensing import Features, Instant, Learned, Observer, Sensing
+from flow_observer.method.controller import Controller
+from flow_observer.method.features import MATCHED
+from flow_observer.method.history import History
+from flow_observer.method.networks import Network
+from flow_observer.method.sensing import Features, Instant, Learned, Observer, Sensing
+from flow_observer.method.swimmer import Observation, Vectors, components
 from flow_observer.sim.evaluation import Moment, swim
 from flow_observer.sim.missions import draw_missions
 from flow_observer.sim.water import Water
-from flow_observer.swimmer import Observation, Vectors, components
 from neuromast_core.arrays import Floats
 from neuromast_core.seeds import stream
 from neuromast_core.terminal import Advance, unseen

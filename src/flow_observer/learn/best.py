@@ -6,22 +6,22 @@ from typing import Any
 import numpy as np
 import torch
 
-from flow_observer.aligned import ALIGNED
-from flow_observer.controller import (
+from flow_observer.learn.aggregation import MISSIONS, States, Swim, states_of
+from flow_observer.learn.fitting import USUAL_CORRECTION, Fit, Loss
+from flow_observer.learn.stretching import StretchedWakes
+from flow_observer.method.aligned import ALIGNED
+from flow_observer.method.controller import (
     LATERAL_INPUTS,
     Controller,
     lateral_inputs,
     pursuit,
     residual_inputs,
 )
-from flow_observer.learn.aggregation import MISSIONS, States, Swim, states_of
-from flow_observer.learn.fitting import USUAL_CORRECTION, Fit, Loss
-from flow_observer.learn.stretching import StretchedWakes
-from flow_observer.networks import Network
-from flow_observer.sensing import OUTPUTS, Instant, Learned, Observer, Sensing
+from flow_observer.method.networks import Network
+from flow_observer.method.sensing import OUTPUTS, Instant, Learned, Observer, Sensing
+from flow_observer.method.swimmer import Observation, components
 from flow_observer.sim.evaluation import USUAL_ODOMETRY, swim
 from flow_observer.sim.water import Water
-from flow_observer.swimmer import Observation, components
 from neuromast_core.seeds import stream
 from neuromast_core.terminal import Advance, unseen
 

@@ -10,7 +10,7 @@ from zlib import crc32
 
 import typer
 
-from flow_observer.interfaces import LEARNED
+from flow_observer.method.interfaces import LEARNED
 from flow_observer.options import CoarseOption, MissionsOption, ModelsOption
 from neuromast_core.errors import unknown
 from neuromast_core.extras import require
@@ -110,7 +110,7 @@ def study(
 
 def _check_networks(models: Path | None, but: Collection[str] = ()) -> list[int]:
     """Refuse a missing or damaged one before the long work begins; and give their checksums."""
-    from flow_observer.networks import FORMAT, model_path
+    from flow_observer.method.networks import FORMAT, model_path
 
     paths = [model_path(role, models) for role in chain(*STAGES.values()) if role not in but]
     for path in paths:

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from flow_observer.controller import Controller, controller_for
 from flow_observer.learn.interventions import Component, Perturbed, Replaced
-from flow_observer.sensing import Sensing, load_sensing
+from flow_observer.method.controller import Controller, controller_for
+from flow_observer.method.sensing import Sensing, load_sensing
+from flow_observer.method.swimmer import mean_and_difference
 from flow_observer.sim.conditions import Condition, wake_of
 from flow_observer.sim.evaluation import USUAL_ODOMETRY, OdometryErrors, evaluate, looking_on, swim
 from flow_observer.sim.missions import draw_missions
 from flow_observer.sim.recorded_wake import RecordedWake
-from flow_observer.swimmer import mean_and_difference
 from neuromast_core.seeds import stream
 
 RECONSTRUCTED = ("centre", "spatial_ridge", "spacetime_ridge", "current", "history", "full", "best")

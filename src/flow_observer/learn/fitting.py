@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 import torch
 
-from flow_observer.networks import Network
-from flow_observer.sensing import OUTPUTS
+from flow_observer.method.networks import Network
+from flow_observer.method.sensing import OUTPUTS
 from neuromast_core.arrays import Floats
 
 HIDDEN = (128, 128)  # as in the paper

@@ -4,8 +4,8 @@ from typing import Literal
 
 import numpy as np
 
-from flow_observer.sensing import Estimate, Instant, Sensing
-from flow_observer.swimmer import Observation, Vectors, left_and_right, mean_and_difference
+from flow_observer.method.sensing import Estimate, Instant, Sensing
+from flow_observer.method.swimmer import Observation, Vectors, left_and_right, mean_and_difference
 from neuromast_core.arrays import Flags
 
 ERROR = 0.1  # U, added at each probe, as in the paper

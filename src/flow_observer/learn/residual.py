@@ -8,8 +8,8 @@ from gymnasium.spaces import Box
 from stable_baselines3 import PPO
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvObs, VecEnvStepReturn
 
-from flow_observer.controller import INPUTS
-from flow_observer.networks import Network
+from flow_observer.method.controller import INPUTS
+from flow_observer.method.networks import Network
 from flow_observer.sim.environment import HIDDEN_STATE, WakeEnv
 from flow_observer.sim.water import Water
 from neuromast_core.terminal import Advance, unseen

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from flow_observer.method.swimmer import TIME_LIMIT, Vectors
 from flow_observer.sim.missions import draw_missions
 from flow_observer.sim.water import Water
-from flow_observer.swimmer import TIME_LIMIT, Vectors
 from neuromast_core.arrays import Floats, Ints
 
 SLOT = 2 * TIME_LIMIT  # D/U from the start of one copy to the next

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from flow_observer.interfaces import INTERFACES
 from flow_observer.learn import paper
 from flow_observer.learn.bootstrap import simultaneous_intervals
 from flow_observer.learn.experiments import Experiments
+from flow_observer.method.interfaces import INTERFACES
 from flow_observer.sim.conditions import DEVELOPMENT, HELD_OUT, SOURCE, UNSEEN, Condition
 from neuromast_core.arrays import Floats
 from neuromast_core.jobs import Study

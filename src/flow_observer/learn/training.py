@@ -7,12 +7,12 @@ from pathlib import Path
 
 import torch
 
-from flow_observer.controller import CONTROLLER, Controller
-from flow_observer.interfaces import LEARNED
 from flow_observer.learn.aggregation import train_matched
 from flow_observer.learn.best import train_best
 from flow_observer.learn.residual import train_residual
-from flow_observer.networks import Network, NetworkCard, model_path
+from flow_observer.method.controller import CONTROLLER, Controller
+from flow_observer.method.interfaces import LEARNED
+from flow_observer.method.networks import Network, NetworkCard, model_path
 from flow_observer.sim.water import Water
 from neuromast_core.model_files import Card
 from neuromast_core.terminal import Advance

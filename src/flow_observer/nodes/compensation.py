@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from flow_observer.compensation import Compensator, Odometry, Probed
+from flow_observer.method.compensation import Compensator, Odometry, Probed
+from flow_observer.method.swimmer import JITTER, direction
 from flow_observer.nodes.messages import pair, sides, vector
 from flow_observer.nodes.supplied import Scaled
 from flow_observer.settings import CompensationSettings
-from flow_observer.swimmer import JITTER, direction
 from neuromast.msg import AmbientFlow
 from tank_trials.graph.health import Health
 from tank_trials.graph.joiner import Joiner

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from geometry_msgs.msg import TwistStamped
 
-from flow_observer.controller import controller_for
+from flow_observer.method.controller import controller_for
+from flow_observer.method.swimmer import SPEED
 from flow_observer.nodes.messages import observation_of, sides
 from flow_observer.nodes.supplied import Observed
-from flow_observer.swimmer import SPEED
 from neuromast_core.parameters import Parameters
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import stamp_of

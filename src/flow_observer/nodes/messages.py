@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from flow_observer.method.swimmer import Observation, Vectors
 from flow_observer.settings import Scale
-from flow_observer.swimmer import Observation, Vectors
 from neuromast_core.arrays import Floats
 
 

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from flow_observer.history import Status
+from flow_observer.method.history import Status
+from flow_observer.method.sensing import load_sensing
 from flow_observer.nodes.messages import observation_of, pair, sides
 from flow_observer.nodes.supplied import Scaled
-from flow_observer.sensing import load_sensing
 from flow_observer.settings import ObserverSettings
 from neuromast.msg import AmbientFlow, LateralFlow
 from tank_trials.graph.health import Health

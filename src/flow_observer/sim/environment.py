@@ -7,11 +7,11 @@ from gymnasium.spaces import Box
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from flow_observer.controller import INPUTS, action_map, pursuit, residual_inputs
+from flow_observer.method.controller import INPUTS, action_map, pursuit, residual_inputs
+from flow_observer.method.swimmer import PROBE_NOISE, PROBES, STEP, components
 from flow_observer.sim.missions import TARGETS, draw_missions
 from flow_observer.sim.plant import Outcome, Plant, white_noise
 from flow_observer.sim.water import Water
-from flow_observer.swimmer import PROBE_NOISE, PROBES, STEP, components
 from neuromast_core.arrays import Flags, Floats
 
 ARRIVAL_REWARD = 2.0

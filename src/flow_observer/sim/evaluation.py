@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from flow_observer.compensation import Compensator
-from flow_observer.controller import Controller
-from flow_observer.sensing import Sensing
+from flow_observer.method.compensation import Compensator
+from flow_observer.method.controller import Controller
+from flow_observer.method.sensing import Sensing
+from flow_observer.method.swimmer import PROBE_NOISE, PROBES, STEP, Observation, Vectors, rows_of
 from flow_observer.sim.instruments import Instruments
 from flow_observer.sim.missions import FAMILIES, Missions, draw_missions
 from flow_observer.sim.plant import Outcome, Plant, white_noise
 from flow_observer.sim.water import Water
-from flow_observer.swimmer import PROBE_NOISE, PROBES, STEP, Observation, Vectors, rows_of
 from neuromast_core.arrays import Flags, Floats, Ints
 from neuromast_core.seeds import stream
 from neuromast_core.terminal import Advance, unseen

@@ -4,9 +4,9 @@ from collections import deque
 
 import numpy as np
 
-from flow_observer.compensation import Odometry, Probed
+from flow_observer.method.compensation import Odometry, Probed
+from flow_observer.method.swimmer import PROBES, STEP, Vectors, keep_rows
 from flow_observer.sim.plant import Plant
-from flow_observer.swimmer import PROBES, STEP, Vectors, keep_rows
 from neuromast_core.arrays import Flags
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from flow_observer.swimmer import TIME_LIMIT, Vectors
+from flow_observer.method.swimmer import TIME_LIMIT, Vectors
 from neuromast_core.arrays import Floats, Ints
 
 FAMILIES = ("standard", "reversed", "translated", "shifted_target")

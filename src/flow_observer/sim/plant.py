@@ -4,9 +4,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from flow_observer.sim.missions import Missions
-from flow_observer.sim.water import KEEP_OUT, Box, Water
-from flow_observer.swimmer import (
+from flow_observer.method.swimmer import (
     ARRIVAL,
     MAX_YAW_RATE,
     PROBES,
@@ -17,6 +15,8 @@ from flow_observer.swimmer import (
     Vectors,
     keep_rows,
 )
+from flow_observer.sim.missions import Missions
+from flow_observer.sim.water import KEEP_OUT, Box, Water
 from neuromast_core.arrays import Flags, Floats, Ints
 
 

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from nav_msgs.msg import Odometry as OdometryMessage
 
-from flow_observer.compensation import Odometry
+from flow_observer.method.compensation import Odometry
+from flow_observer.method.swimmer import PROBE_NOISE, PROBES, SPEED
 from flow_observer.nodes.messages import pair
 from flow_observer.preparation import field_of
 from flow_observer.sim.instruments import Instruments
@@ -15,7 +16,6 @@ from flow_observer.sim.plant import Outcome, Plant, white_noise
 from flow_observer.sim.recorded_wake import RecordedWake
 from flow_observer.sim.settings import PlantSettings
 from flow_observer.sim.water import Water
-from flow_observer.swimmer import PROBE_NOISE, PROBES, SPEED
 from neuromast.msg import ProbeFlow, WakeMission
 from neuromast_core.seeds import stream
 from tank_trials.graph.cadence import Cadence

@@ -8,8 +8,8 @@ import numpy as np
 
 from flow_fields.field_file import FieldFile
 from flow_fields.interpolation import add_samples
+from flow_observer.method.swimmer import ARM, TIME_LIMIT, Vectors
 from flow_observer.sim.water import KEEP_OUT, REGION, SMALLEST_REGION, Box
-from flow_observer.swimmer import ARM, TIME_LIMIT, Vectors
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
 

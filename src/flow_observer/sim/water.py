@@ -4,7 +4,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from flow_observer.swimmer import Vectors
+from flow_observer.method.swimmer import Vectors
 from neuromast_core.arrays import Flags, Floats
 
 KEEP_OUT = 0.75  # D from the body's centre, just beyond the corners of a square

@@ -12,7 +12,7 @@ from neuromast_core.errors import InputError
 from neuromast_core.terminal import ColumnOption, JsonOption, show
 from seamour_gait.options import AddressOption
 from tank_trials import CALIBRATIONS
-from tank_trials.cli import AfreshOption, LogbookOption
+from tank_trials.commands.trials import AfreshOption, LogbookOption
 
 app = typer.Typer()
 
@@ -32,7 +32,7 @@ def jog(
     """On the Pi, move one servo to each pulse that you type, to find its end points."""
     from seamour_gait.devices import board
     from seamour_gait.end_points import jogging
-    from seamour_gait.servo_calibration import DEFAULT_ADDRESS, LONGEST_US, SHORTEST_US
+    from seamour_gait.method.servo_calibration import DEFAULT_ADDRESS, LONGEST_US, SHORTEST_US
 
     sent = []
 
@@ -70,8 +70,8 @@ def servos(
     """SEAMOUR's servo end points. Joints that the table lacks keep their last calibration."""
     from neuromast_core.parameters import validated
     from seamour_gait.end_points.fitting import read_servos
+    from seamour_gait.method.servo_calibration import ServoCalibration
     from seamour_gait.preparation import SYSTEM_NAME
-    from seamour_gait.servo_calibration import ServoCalibration
     from tank_trials.calibrating import Logbook, Measurement, announce
 
     fitted, usage = read_servos(source, speed, column or ())

@@ -12,7 +12,7 @@ from neuromast_core.parameters import validated
 from neuromast_core.tables import Column, Table, Usage, read_table
 from neuromast_core.unit_names import RADIANS, SECONDS
 from seamour_gait.joints import JOINTS
-from seamour_gait.servo_calibration import Servo
+from seamour_gait.method.servo_calibration import Servo
 
 DEGREES = {unit: np.degrees(size) for unit, size in RADIANS.items()}
 STEEPEST = 100.0  # µs a degree; a servo has about 10

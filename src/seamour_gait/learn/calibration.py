@@ -8,10 +8,10 @@ import numpy as np
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError, unknown
 from neuromast_core.seeds import stream
-from seamour_gait.cycles import per_cycle
 from seamour_gait.learn.posterior import posterior_moments
 from seamour_gait.learn.trials import Trial
-from seamour_gait.robot import Robot
+from seamour_gait.method.cycles import per_cycle
+from seamour_gait.method.robot import Robot
 from seamour_gait.sim.coefficients import Coefficients, coefficients
 from seamour_gait.sim.swimmer import sinking, steps_in, swim, swims_at_once
 

@@ -23,7 +23,7 @@ from neuromast_core.terminal import (
 )
 from neuromast_core.threads import cores
 from seamour_gait.options import RobotOption
-from tank_trials.tracking.cli import FpsOption, PointOption, ScaleOption
+from tank_trials.commands.tracks import FpsOption, PointOption, ScaleOption
 
 AS_PUBLISHED = ("space=paper", "errors=null", "limits=null")
 
@@ -63,7 +63,7 @@ def search(
 
     from neuromast_core.settings import from_settings
     from seamour_gait.learn import search
-    from seamour_gait.robot import Robot
+    from seamour_gait.method.robot import Robot
     from seamour_gait.sim.summary import summarise
     from seamour_gait.sim.task import Task, TaskSettings
 
@@ -129,8 +129,8 @@ def calibrate(
     """Fit the model to measured swims, and test it on each stroke that a fit has not seen."""
     from neuromast_core.workers import Workers
     from seamour_gait.learn import calibration, trials, validation
-    from seamour_gait.robot import Robot
-    from seamour_gait.strokes import Stroke
+    from seamour_gait.method.robot import Robot
+    from seamour_gait.method.strokes import Stroke
 
     described = Robot.load(robot)
     names = listed(fit) if fit else calibration.DEFAULT_FIT

@@ -6,7 +6,7 @@ from typing import Any
 from neuromast_core.terminal import Advance, unseen
 from neuromast_core.workers import Workers
 from seamour_gait.learn.history import History
-from seamour_gait.robot import Robot
+from seamour_gait.method.robot import Robot
 from seamour_gait.sim.task import Task, TaskSettings
 
 SAC_SEEDS = 3

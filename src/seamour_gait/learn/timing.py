@@ -4,9 +4,9 @@ import numpy as np
 
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
-from seamour_gait.robot import Robot
+from seamour_gait.method.robot import Robot
+from seamour_gait.method.strokes import Stroke
 from seamour_gait.sim.summary import summarise
-from seamour_gait.strokes import Stroke
 
 SLACK = 0.3  # s by which a start may be out: real servos lag, and so does whoever cuts a video
 STEP = 0.02  # s

@@ -10,10 +10,10 @@ import numpy as np
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
 from neuromast_core.tables import Usage
-from seamour_gait.cycles import per_cycle
 from seamour_gait.learn.timing import check_start, modelled
-from seamour_gait.pool import MEASURED
-from seamour_gait.strokes import Limits, Stroke
+from seamour_gait.method.cycles import per_cycle
+from seamour_gait.method.pool import MEASURED
+from seamour_gait.method.strokes import Limits, Stroke
 from tank_trials.tracking.tracker_table import read_sightings
 from tank_trials.tracking.view import View
 

@@ -10,13 +10,13 @@ from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
 from neuromast_core.terminal import Advance
 from neuromast_core.workers import Workers
-from seamour_gait.cycles import cycle_metrics
 from seamour_gait.learn.calibration import fit, predict
 from seamour_gait.learn.trials import Trial
-from seamour_gait.pool import MEASURED, SIMULATED
-from seamour_gait.robot import Robot
+from seamour_gait.method.cycles import cycle_metrics
+from seamour_gait.method.pool import MEASURED, SIMULATED
+from seamour_gait.method.robot import Robot
+from seamour_gait.method.strokes import Stroke
 from seamour_gait.sim.summary import summarise
-from seamour_gait.strokes import Stroke
 
 # Three times the RMS errors of the fit to the paper's trials, or a little less.
 WORST_VELOCITY, WORST_PITCH = 0.1, 25.0  # m/s, and degrees a cycle

@@ -3,8 +3,8 @@
 from typing import Any
 
 from neuromast.msg import ServoState
+from seamour_gait.method.slew import Slew
 from seamour_gait.settings import ServoSettings, limits_of
-from seamour_gait.slew import Slew
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import nanoseconds, stamp_of, stamped
 from tank_trials.safety.interlock import Interlock

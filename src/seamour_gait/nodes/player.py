@@ -13,10 +13,10 @@ from neuromast.srv import PlayStroke
 from neuromast_core.errors import InputError
 from neuromast_core.yaml_files import parse_yaml
 from seamour_gait.joints import FRAME_PERIOD, JOINTS
-from seamour_gait.player import Player
+from seamour_gait.method.player import Player
+from seamour_gait.method.slew import Mode
+from seamour_gait.method.strokes import Stroke
 from seamour_gait.settings import Joints, PlayerSettings
-from seamour_gait.slew import Mode
-from seamour_gait.strokes import Stroke
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import nanoseconds, set_time, stamp_of, stamped
 

@@ -10,9 +10,9 @@ from neuromast_core.extras import require
 from seamour_gait.devices.board import ServoBoard, raspberry_pi_bus
 from seamour_gait.devices.modelled_pca9685 import ModelledPCA9685
 from seamour_gait.joints import FRAME_PERIOD
+from seamour_gait.method.slew import Mode
 from seamour_gait.nodes.actuator import Actuator
 from seamour_gait.settings import Described, ServoSettings
-from seamour_gait.slew import Mode
 from tank_trials.graph.health import Health
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import SECOND, stamped

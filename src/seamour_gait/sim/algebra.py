@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from seamour_gait.kinematics import Numbers, cross
+from seamour_gait.method.kinematics import Numbers, cross
 
 TERMS = 6  # of Taylor's series in the half angle: within 1e-6 up to half a turn
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seamour_gait.joints import BODY, HINGES, SKELETON
-from seamour_gait.robot import SECTIONS, Plate, Robot, Segment, inertia, normal_axis
+from seamour_gait.method.robot import SECTIONS, Plate, Robot, Segment, inertia, normal_axis
 from seamour_gait.sim.added_mass import lamb_factors, strip_volume
 
 GRAVITY = 9.81  # m/s²

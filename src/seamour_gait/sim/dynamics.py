@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 
 from seamour_gait.joints import BODY, DRIVEN, HINGES, SHOULDERS, SKELETON, Joint
-from seamour_gait.kinematics import Frame, Numbers, cross
-from seamour_gait.robot import normal_axis
+from seamour_gait.method.kinematics import Frame, Numbers, cross
+from seamour_gait.method.robot import normal_axis
 from seamour_gait.sim import forces
 from seamour_gait.sim.algebra import rotation_of, sin_cos, solve_symmetric, turning_rate
 from seamour_gait.sim.coefficients import LINKS, PLATES, TIPS
-from seamour_gait.sim.layout import RATES, STATE, Layout
+from seamour_gait.sim.layout import RATES, STATE, Packing
 
 Named = Mapping[str, Any]
 
@@ -26,7 +26,7 @@ CARRIED = tuple(link for link in LINKS if link not in TIPS)
 """The links whose motion relative to the body is known beforehand."""
 _MOVED = CARRIED[1:]
 
-POSTURE = Layout(
+POSTURE = Packing(
     mass=(21,),  # the upper triangle of the carried links' mass matrix
     momentum=(6,),  # theirs, with the body held still
     rotation=(len(_MOVED), 3, 3),

@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium.spaces import Box
 
 from neuromast_core.arrays import Floats
-from seamour_gait.robot import DEFAULT_ROBOT, Robot
+from seamour_gait.method.robot import DEFAULT_ROBOT, Robot
 from seamour_gait.sim.task import Task, TaskSettings
 
 OBSERVED = 12  # x, y, z, roll, pitch and yaw, then the body's twist

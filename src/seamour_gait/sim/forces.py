@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from seamour_gait.kinematics import Numbers, cross
+from seamour_gait.method.kinematics import Numbers, cross
 
 GAUSS_POINT = 12**-0.5  # of the span, either side of the middle: exact for a swinging plate
 

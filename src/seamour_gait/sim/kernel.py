@@ -17,12 +17,13 @@ from numba.extending import intrinsic
 from flow_fields.lattice import lanes
 from flow_fields.lattice.lanes import WIDTH, Lanes
 from neuromast_core.kernels import kernel
-from seamour_gait import joints, kinematics, robot
-from seamour_gait.kinematics import Numbers
+from seamour_gait import joints
+from seamour_gait.method import kinematics, robot
+from seamour_gait.method.kinematics import Numbers
 from seamour_gait.sim import algebra, coefficients, dynamics, forces, layout
-from seamour_gait.sim.layout import RATES, STATE, Layout
+from seamour_gait.sim.layout import RATES, STATE, Packing
 
-MODEL = Layout(
+MODEL = Packing(
     **{n: coefficients.COEFFICIENTS[n].shape for n in coefficients.COEFFICIENTS.names or ()}
 )
 SERVOS = len(joints.JOINTS)

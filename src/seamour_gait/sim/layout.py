@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from seamour_gait.kinematics import Numbers
+from seamour_gait.method.kinematics import Numbers
 
 
-class Layout:
+class Packing:
     """Named arrays, end to end along the last axis."""
 
     def __init__(self, **shapes: tuple[int, ...]) -> None:
@@ -28,7 +28,7 @@ class Layout:
         }
 
 
-STATE = Layout(
+STATE = Packing(
     position=(3,),  # m, in the world
     attitude=(4,),  # a quaternion x, y, z, w, from the body to the world
     bend=(2,),  # rad, of the hinges
@@ -36,5 +36,5 @@ STATE = Layout(
     hinge_momentum=(2,),
     shoulder_impulse=(6,),  # N·m·s; with `shoulder_momentum`, the integral of each servo's torque
 )
-RATES = Layout(**STATE.shapes, twist=(6,), shoulder_momentum=(6,))
+RATES = Packing(**STATE.shapes, twist=(6,), shoulder_momentum=(6,))
 """The state or its rate, and then what follows from the state at that instant."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from neuromast_core.arrays import Floats
 from seamour_gait.joints import FRAME_PERIOD, JOINTS
-from seamour_gait.robot import Robot
+from seamour_gait.method.robot import Robot
 from seamour_gait.sim.coefficients import coefficients
 from seamour_gait.sim.layout import RATES, STATE
 from seamour_gait.sim.swimmer import at_rest, half_steps, integrate, steps_in

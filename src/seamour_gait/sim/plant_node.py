@@ -11,8 +11,8 @@ from sensor_msgs.msg import JointState
 from neuromast_core.arrays import Floats
 from neuromast_core.parameters import settings_in
 from seamour_gait.joints import FRAME_PERIOD, JOINTS, SKELETON
+from seamour_gait.method.robot import Robot
 from seamour_gait.nodes.actuator import Actuator
-from seamour_gait.robot import Robot
 from seamour_gait.settings import PlantSettings, ServoSettings
 from seamour_gait.sim.layout import RATES
 from seamour_gait.sim.plant import Plant

@@ -7,7 +7,7 @@ import numpy as np
 
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
-from seamour_gait.cycles import (
+from seamour_gait.method.cycles import (
     EPISODE,
     along_heading,
     course_metrics,
@@ -15,11 +15,11 @@ from seamour_gait.cycles import (
     motion_text,
     per_cycle,
 )
-from seamour_gait.reward import RewardWeights, reward
-from seamour_gait.robot import Robot
+from seamour_gait.method.reward import RewardWeights, reward
+from seamour_gait.method.robot import Robot
+from seamour_gait.method.strokes import Stroke
 from seamour_gait.sim.coefficients import coefficients
 from seamour_gait.sim.swimmer import swim
-from seamour_gait.strokes import Stroke
 
 
 @dataclass(frozen=True)

@@ -9,14 +9,14 @@ import numpy as np
 from flow_fields.lattice.lanes import WIDTH
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
-from seamour_gait.attitude import euler_angles
-from seamour_gait.cycles import EPISODE
 from seamour_gait.joints import JOINTS, SHOULDERS
+from seamour_gait.method.attitude import euler_angles
+from seamour_gait.method.cycles import EPISODE
+from seamour_gait.method.strokes import Beats
 from seamour_gait.sim import kernel
 from seamour_gait.sim.coefficients import LINKS, PLATES, TIPS, Coefficients
 from seamour_gait.sim.dynamics import POSTURE
 from seamour_gait.sim.layout import RATES, STATE
-from seamour_gait.strokes import Beats
 
 STEP = 0.03  # s; bench/parts/gait.py measures its error
 SHORTEST_STEP = 0.001  # s that a robot may need, which bounds the time and memory of a swim

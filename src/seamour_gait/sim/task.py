@@ -9,15 +9,15 @@ from pydantic import Field
 
 from neuromast_core.arrays import Floats
 from neuromast_core.parameters import Parameters
-from seamour_gait.actions import PAPER_SPEED, PERIOD, ActionSpace, SpaceName
-from seamour_gait.cycles import EPISODE
 from seamour_gait.joints import JOINTS, SHOULDERS
-from seamour_gait.reward import Rewarding, reward
-from seamour_gait.robot import Robot
+from seamour_gait.method.actions import PAPER_SPEED, PERIOD, ActionSpace, SpaceName
+from seamour_gait.method.cycles import EPISODE
+from seamour_gait.method.reward import Rewarding, reward
+from seamour_gait.method.robot import Robot
+from seamour_gait.method.strokes import PAPER_STROKES, Beats, Stroke
 from seamour_gait.sim.coefficients import coefficients
 from seamour_gait.sim.layout import RATES
 from seamour_gait.sim.swimmer import at_rest, half_steps, integrate, steps_in, swim, swims_at_once
-from seamour_gait.strokes import PAPER_STROKES, Beats, Stroke
 
 PENALTY = 5.0  # for each m of depth or rad of pitch beyond its limit, or doubling of torque
 LEEWAY = 0.95  # the penalty begins at this much of a limit, so that the best stroke is inside it

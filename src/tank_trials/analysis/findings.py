@@ -50,7 +50,7 @@ class Recording:
     name: str
     series: Mapping[str, Series]
     """By relative topic; a topic with no messages is absent."""
-    departed: bool = False
+    diverged: bool = False
     """In a replay: the commands differ from those that made this path, or were not recorded."""
     track_origin: str | None = None
     """Where its ground truth came from, if that is a video."""

@@ -116,7 +116,7 @@ def _stalls(
     for topic in kind.topics:
         if not (rate := rates.get(topic.name, topic.rate)):
             continue
-        if _is_drive(topic) and not recording.departed:
+        if _is_drive(topic) and not recording.diverged:
             stamps = np.append(overheard.stamps(f"/{recording.name}/{topic.name}"), end)
         elif topic.kind == "sensor" and topic.name in recording.series:
             stamps = recording.series[topic.name].time

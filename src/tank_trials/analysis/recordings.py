@@ -44,8 +44,8 @@ def read_recordings(run: Run, scenario: Scenario, advance: Advance = unseen) -> 
     robots = {}
     for name, topics in columns.items():
         own = {t: series[f"/{name}/{t}"] for t in topics if f"/{name}/{t}" in series}
-        departed = bool(scenario.replay) and name in replay.get("departed", [name])
-        recording = Recording(scenario, name, own, departed)
+        diverged = bool(scenario.replay) and name in replay.get("departed", [name])
+        recording = Recording(scenario, name, own, diverged)
         control, faults = control_of(recording, overheard, record)
         robots[name] = replace(recording, control=control, changes=changes_in(recording, overheard))
         notices += [f"{name} {fault}" for fault in faults]

@@ -117,7 +117,7 @@ def report_of(recordings: Recordings) -> Report:
     for system in dict.fromkeys(each.robot.system for each in robots.values()):
         fleet = [each for each in robots.values() if each.robot.system == system]
         examine = analysis_of(fleet[0].robot).examine_fleet
-        followed = not any(each.departed for each in fleet)
+        followed = not any(each.diverged for each in fleet)
         if len(fleet) > 1 and followed and examine and (together := examine(fleet)):
             fleets[system] = together
     run = recordings.run
@@ -138,7 +138,7 @@ def _examine(recording: Recording) -> Findings:
         findings = replace(findings, notices=[*findings.notices, *recording.changes])
     if recording.track_origin:
         findings = replace(findings, facts={**findings.facts, "Position": recording.track_origin})
-    if not recording.departed:
+    if not recording.diverged:
         return replace(findings, metrics=metrics)
     return replace(
         findings,

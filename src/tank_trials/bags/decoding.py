@@ -19,7 +19,7 @@ from rosbags.typesys import (
 
 from neuromast_core.errors import InputError
 from tank_trials.bags.channels import SEPARATOR, Channel, installed_channel
-from tank_trials.bags.layout import Layout
+from tank_trials.bags.layout import PayloadShape
 from tank_trials.graph.stamps import SECOND
 
 _STAMPS = (struct.Struct(">iI"), struct.Struct("<iI"))  # by CDR's byte-order flag
@@ -57,7 +57,7 @@ def decoder(channel: Channel) -> Callable[[bytes], Any]:
         except MISFIT:
             store = typestore(channel, [payload])
         try:  # rosbags refuses the spare bytes that ROS itself can leave at the end
-            end = Layout(store.fielddefs, channel.type, payload).end
+            end = PayloadShape(store.fielddefs, channel.type, payload).end
             return store.deserialize_cdr(payload[:end], channel.type)
         except MISFIT:
             raise InputError(f"{channel.topic} has a message that is no {channel.type}") from None
@@ -82,7 +82,7 @@ def typestore(channel: Channel, samples: Sequence[bytes] = ()) -> Any:
     for store in _known_stores(channel.type) if samples else ():
         for payload in samples:
             with suppress(ValueError):
-                Layout(store.fielddefs, channel.type, payload)
+                PayloadShape(store.fielddefs, channel.type, payload)
                 return store
     if store := next(_known_stores(channel.type), None):
         return store

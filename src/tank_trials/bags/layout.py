@@ -33,7 +33,7 @@ class Cell(NamedTuple):
     """Sorts the cells of all layouts into the order of the type's fields."""
 
 
-class Layout:
+class PayloadShape:
     """Raises ValueError if the payload is not of the type."""
 
     def __init__(self, types: Types, type_name: str, payload: bytes) -> None:
@@ -115,7 +115,7 @@ class Layout:
 
 def group_by_layout(
     types: Types, type_name: str, payloads: Sequence[bytes]
-) -> Iterator[tuple[Layout, Ints, NDArray[np.uint8]]]:
+) -> Iterator[tuple[PayloadShape, Ints, NDArray[np.uint8]]]:
     """Each layout, with its payloads' indices and a row of bytes each. Misfits are left out."""
     by_length = defaultdict(list)
     for index, length in enumerate(map(len, payloads)):
@@ -126,7 +126,7 @@ def group_by_layout(
         indices, left = np.array(members), np.arange(len(members))
         while len(left):
             try:
-                layout = Layout(types, type_name, payloads[indices[left[0]]])
+                layout = PayloadShape(types, type_name, payloads[indices[left[0]]])
             except ValueError:
                 left = left[1:]
                 continue

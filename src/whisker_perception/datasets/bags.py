@@ -11,8 +11,8 @@ from tank_trials.bags.clocks import compare_clocks
 from tank_trials.bags.decoding import decoder
 from tank_trials.bags.reader import Bag
 from tank_trials.graph.stamps import SECOND, stamp_of
-from whisker_perception.frame_batches import unpacked
-from whisker_perception.layout import MOST_FRAMES
+from whisker_perception.method.frame_batches import unpacked
+from whisker_perception.method.layout import MOST_FRAMES
 
 MESSAGE = "neuromast/msg/WhiskerDeflections"
 

@@ -16,9 +16,9 @@ from neuromast_core.terminal import Advance, unseen
 from neuromast_core.unit_names import METRES, name_and_unit
 from whisker_perception.datasets.bags import read_deflections
 from whisker_perception.datasets.tip_tables import Camerawork, Told, mean_place, read_along, untold
-from whisker_perception.layout import ALONG_TIME, LONGEST, RATE, SLOWEST_RATE
-from whisker_perception.recording import Recording
-from whisker_perception.resampling import evenly_sampled
+from whisker_perception.method.layout import ALONG_TIME, LONGEST, RATE, SLOWEST_RATE
+from whisker_perception.method.recording import Recording
+from whisker_perception.method.resampling import evenly_sampled
 
 LIST = "positions.csv"
 LIST_NAMES = ("file", "x", "y", "topic")  # with any other, `--column` is for the recordings

@@ -13,7 +13,7 @@ from neuromast_core.files import written_whole
 from neuromast_core.points import LEAST_CONFIDENCE, Point, confident, points_in, seen
 from neuromast_core.tables import FRAME_NAMES, TIME_NAMES, Table, Usage, read_table
 from neuromast_core.unit_names import METRES, PIXELS
-from whisker_perception.layout import WHISKERS
+from whisker_perception.method.layout import WHISKERS
 from whisker_perception.settings import TrackerSettings, Upstream
 
 Told = Callable[[Usage], None]

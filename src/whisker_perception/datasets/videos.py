@@ -10,9 +10,9 @@ from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
 from neuromast_core.terminal import Advance, unseen
 from whisker_perception.devices.video_file import VideoFile
-from whisker_perception.layout import MOST_FRAMES, PAIRS, WHISKERS
+from whisker_perception.method.layout import MOST_FRAMES, PAIRS, WHISKERS
+from whisker_perception.method.tracker import TipTracker
 from whisker_perception.settings import TrackerSettings
-from whisker_perception.tracker import TipTracker
 
 PATIENCE = 5.0  # s of video in which the tips must be found
 STATED_COUNT_ERROR = 2  # frames by which a sound file's count can be off

@@ -9,8 +9,8 @@ from neuromast_core.errors import InputError
 from neuromast_core.extras import require
 from whisker_perception.devices.jpegs import decoded_jpegs
 from whisker_perception.devices.video_file import MOST_PIXELS
-from whisker_perception.layout import RATE, SLOWEST_RATE
-from whisker_perception.spots import Frame
+from whisker_perception.method.layout import RATE, SLOWEST_RATE
+from whisker_perception.method.spots import Frame
 
 FRAME_SIZE = (1280, 1024)  # the paper's; a camera is asked for it
 # USB 2 carries 1280 × 1024 uncompressed at under 10 Hz, and OpenCV tries those formats first.

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from neuromast_core.errors import InputError
 from neuromast_core.extras import require
-from whisker_perception.layout import RATE, SLOWEST_RATE
-from whisker_perception.spots import Frame
+from whisker_perception.method.layout import RATE, SLOWEST_RATE
+from whisker_perception.method.spots import Frame
 
 MOST_PIXELS = 4096 * 4096  # of a frame
 STACKS = (".tif", ".tiff", ".btf")

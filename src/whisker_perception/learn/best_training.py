@@ -10,16 +10,16 @@ from neuromast_core.errors import InputError
 from neuromast_core.seeds import stream
 from neuromast_core.terminal import Advance, unseen
 from neuromast_core.threads import one_thread
-from whisker_perception import spectra
-from whisker_perception.best import BestEstimator, WakeMap
-from whisker_perception.estimates import REGION
-from whisker_perception.layout import ACROSS_TIME, ALONG_TIME, PAIRS, WHISKERS
-from whisker_perception.matrices import flattened, logarithm
-from whisker_perception.recording import Recording, free_stream, positions, with_source
-from whisker_perception.scores import estimates
-from whisker_perception.shedding import Shedding
-from whisker_perception.spectra import Blocks, Complex
-from whisker_perception.surfaces import Smoother
+from whisker_perception.method import spectra
+from whisker_perception.method.best import BestEstimator, WakeMap
+from whisker_perception.method.estimates import REGION
+from whisker_perception.method.layout import ACROSS_TIME, ALONG_TIME, PAIRS, WHISKERS
+from whisker_perception.method.matrices import flattened, logarithm
+from whisker_perception.method.recording import Recording, free_stream, positions, with_source
+from whisker_perception.method.scores import estimates
+from whisker_perception.method.shedding import Shedding
+from whisker_perception.method.spectra import Blocks, Complex
+from whisker_perception.method.surfaces import Smoother
 
 HOP = 10  # coarse samples between training blocks, which overlap
 FOLDS = 16

@@ -51,7 +51,7 @@ def train(
 ) -> None:
     """Train an estimator of the source's position."""
     from whisker_perception.learn import training
-    from whisker_perception.models import WhiskerCard, save_model
+    from whisker_perception.method.models import WhiskerCard, save_model
 
     check_new(out)
     recordings = (

@@ -10,8 +10,8 @@ from neuromast_core.arrays import Floats, Ints
 from neuromast_core.seeds import stream
 from whisker_perception.learn.marquardt import fit
 from whisker_perception.learn.networks import random_layers
-from whisker_perception.paper import DESIGNS, Network, PaperEstimator, features
-from whisker_perception.recording import Recording, positions, with_source
+from whisker_perception.method.paper import DESIGNS, Network, PaperEstimator, features
+from whisker_perception.method.recording import Recording, positions, with_source
 
 FOLDS = 10
 

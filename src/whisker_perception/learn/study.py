@@ -13,11 +13,11 @@ from neuromast_core.files import write_text
 from neuromast_core.jobs import Study
 from neuromast_core.seeds import stream
 from neuromast_core.terminal import Advance, unseen
-from whisker_perception.figures import study_figure
-from whisker_perception.layout import PAIRS
 from whisker_perception.learn.paper_training import Samples, Split, cross_validate, samples_of
-from whisker_perception.recording import Recording
-from whisker_perception.scores import correlation
+from whisker_perception.method.layout import PAIRS
+from whisker_perception.method.recording import Recording
+from whisker_perception.method.scores import correlation
+from whisker_perception.report.figures import study_figure
 
 STUDY_VERSION = 1
 

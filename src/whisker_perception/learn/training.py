@@ -8,8 +8,8 @@ from neuromast_core.errors import InputError
 from neuromast_core.terminal import Advance, unseen
 from whisker_perception.learn.best_training import train_best
 from whisker_perception.learn.paper_training import FOLDS, Split, train_paper
-from whisker_perception.models import Trained
-from whisker_perception.recording import Recording, positions, with_source
+from whisker_perception.method.models import Trained
+from whisker_perception.method.recording import Recording, positions, with_source
 
 FEWEST_LEVELS = 3  # on each axis
 MOST_RECORDINGS, LONGEST = 200, 2 * 3600  # and s in all; the work grows as the cube of each

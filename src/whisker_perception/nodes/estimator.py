@@ -8,11 +8,11 @@ from geometry_msgs.msg import PoseWithCovarianceStamped
 from neuromast.msg import WakeDetection
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import SECOND, stamp_of, stamped
-from whisker_perception.estimates import Estimate
-from whisker_perception.follower import Follower
-from whisker_perception.frame_batches import unpacked
-from whisker_perception.models import load_model
-from whisker_perception.resampling import Backlog
+from whisker_perception.method.estimates import Estimate
+from whisker_perception.method.follower import Follower
+from whisker_perception.method.frame_batches import unpacked
+from whisker_perception.method.models import load_model
+from whisker_perception.method.resampling import Backlog
 from whisker_perception.settings import UPDATE_PERIOD, EstimatorSettings
 
 UNKNOWN = 1e6  # the variance of the height and the angles, which whiskers do not give

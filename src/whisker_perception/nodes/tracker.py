@@ -20,11 +20,11 @@ from whisker_perception.datasets.tip_tables import read_rest
 from whisker_perception.devices.camera import Camera
 from whisker_perception.devices.image_topic import BACKLOG, ImageTopic
 from whisker_perception.devices.video_file import VideoFile
-from whisker_perception.estimates import FEWEST_SEEN
-from whisker_perception.frame_batches import BATCH_PERIOD, packed
-from whisker_perception.layout import SLOWEST_RATE
+from whisker_perception.method.estimates import FEWEST_SEEN
+from whisker_perception.method.frame_batches import BATCH_PERIOD, packed
+from whisker_perception.method.layout import SLOWEST_RATE
+from whisker_perception.method.tracker import TipTracker
 from whisker_perception.settings import TrackerSettings
-from whisker_perception.tracker import TipTracker
 
 SILENCE = SECOND  # without a frame, after which that is a fault, or a video is over
 OLDEST = 10 * SECOND  # a first frame stamped further from now is stamped by another clock

@@ -12,8 +12,8 @@ from flow_fields.stored import StoredField
 from neuromast_core.arrays import Floats
 from neuromast_core.seeds import stream
 from neuromast_core.terminal import Advance, unseen
-from whisker_perception.layout import RATE
-from whisker_perception.recording import Recording
+from whisker_perception.method.layout import RATE
+from whisker_perception.method.recording import Recording
 from whisker_perception.sim import wakes
 from whisker_perception.sim.settings import (
     CYLINDER_DIAMETER,

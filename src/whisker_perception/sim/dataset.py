@@ -8,7 +8,7 @@ from neuromast_core.seeds import stream
 from neuromast_core.terminal import Advance, unseen
 from whisker_perception.datasets.folders import Entry, write_list
 from whisker_perception.datasets.tip_tables import write_tips
-from whisker_perception.layout import RATE
+from whisker_perception.method.layout import RATE
 from whisker_perception.settings import TrackerSettings
 from whisker_perception.sim.campaign import DURATION, Campaign
 from whisker_perception.sim.frames import Renderer, write_video

@@ -9,11 +9,11 @@ import numpy as np
 from neuromast_core.arrays import Floats
 from neuromast_core.terminal import Advance, unseen
 from neuromast_core.threads import one_thread
-from whisker_perception.estimates import Estimate, Estimator
-from whisker_perception.follower import follow
-from whisker_perception.layout import ALONG_TIME, WHISKERS
-from whisker_perception.recording import Recording, positions
-from whisker_perception.scores import accuracy, score
+from whisker_perception.method.estimates import Estimate, Estimator
+from whisker_perception.method.follower import follow
+from whisker_perception.method.layout import ALONG_TIME, WHISKERS
+from whisker_perception.method.recording import Recording, positions
+from whisker_perception.method.scores import accuracy, score
 from whisker_perception.settings import UPDATE_PERIOD, EstimatorSettings
 from whisker_perception.sim.campaign import Campaign
 from whisker_perception.sim.settings import CYLINDER_DIAMETER, STREAM_SPEED

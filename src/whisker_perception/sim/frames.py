@@ -7,8 +7,8 @@ import numpy as np
 
 from neuromast_core.arrays import Floats
 from whisker_perception.devices.camera import FRAME_SIZE
+from whisker_perception.method.spots import Frame
 from whisker_perception.settings import TrackerSettings
-from whisker_perception.spots import Frame
 
 # The paper gives none of these.
 SPOT_WIDTH = 1.6  # px, the standard deviation of a fibre's end, 3 px across, and the lens's blur

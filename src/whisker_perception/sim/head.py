@@ -4,7 +4,7 @@ import numpy as np
 
 from neuromast_core.arrays import Floats
 from neuromast_core.seeds import stream
-from whisker_perception.layout import PAIRS, WHISKERS
+from whisker_perception.method.layout import PAIRS, WHISKERS
 
 # From the front pair to the rear one.
 ROOT_ACROSS = np.linspace(0.015, 0.040, PAIRS)  # m from the middle, as the muzzle widens

@@ -7,8 +7,8 @@ from neuromast.msg import WhiskerDeflections
 from tank_trials.graph.cadence import Cadence
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import SECOND, nanoseconds, stamped
-from whisker_perception.frame_batches import BATCH_PERIOD, packed
-from whisker_perception.layout import RATE
+from whisker_perception.method.frame_batches import BATCH_PERIOD, packed
+from whisker_perception.method.layout import RATE
 from whisker_perception.sim.settings import PlantSettings
 from whisker_perception.sim.tunnel import Tunnel
 from whisker_perception.sim.wakes import Playback, scenario_wake, whole_cycles

@@ -7,7 +7,7 @@ from flow_fields.field_file import FieldFile
 from flow_fields.gusts import Gusts
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
-from whisker_perception.layout import RATE, WHISKERS
+from whisker_perception.method.layout import RATE, WHISKERS
 from whisker_perception.sim import head
 from whisker_perception.sim.beam import STATIONS, Cantilevers
 from whisker_perception.sim.cylinder import Cylinder

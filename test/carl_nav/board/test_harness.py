@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 
 from carl_nav.board.orders import write_orders
+from carl_nav.method.policies import SHIPPED_MODEL
+from carl_nav.method.q_network import QNetwork
+from carl_nav.method.survey.legs import STANDOFF, plan_legs
+from carl_nav.method.survey.settings import SurveySettings
 from carl_nav.onboard import board_of, orders_for
-from carl_nav.policies import SHIPPED_MODEL
-from carl_nav.q_network import QNetwork
 from carl_nav.sim.depth_keeping import depth_keeping
 from carl_nav.sim.evaluation import evaluate
 from carl_nav.sim.harness import Harness
 from carl_nav.sim.harness_build import built_harness
 from carl_nav.sim.swimmer import Swimmer
-from carl_nav.survey.legs import STANDOFF, plan_legs
-from carl_nav.survey.settings import SurveySettings
 from neuromast_core.errors import InputError
 from trials import scenario
 

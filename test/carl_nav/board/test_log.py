@@ -10,8 +10,8 @@ from carl_nav.devices.board_log import HEADER, RECORD, read_log
 from carl_nav.onboard import orders_for
 from carl_nav.sim.harness import ARM, DISARM, DRIVE, Harness
 from neuromast_core.errors import InputError
-from tank_trials.bags.importing import import_logs
-from tank_trials.replay.lineage import replay_scenario
+from tank_trials.log_import import import_logs
+from tank_trials.replay.original import replay_scenario
 from tank_trials.runs import Run
 from tank_trials.trial import run_trial
 from trials import messages, neuromast_here, scenario, seconds

@@ -8,10 +8,10 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from carl_nav.navigator import Navigator, NavigatorSettings
-from carl_nav.pitot import Pitot, PitotSettings
-from carl_nav.policies import ACTIONS
-from carl_nav.q_network import ModelCard, QNetwork
+from carl_nav.method.navigator import Navigator, NavigatorSettings
+from carl_nav.method.pitot import Pitot, PitotSettings
+from carl_nav.method.policies import ACTIONS
+from carl_nav.method.q_network import ModelCard, QNetwork
 
 VECTORS = Path(__file__).parents[3] / "firmware" / "test" / "vectors.inc"
 STEPS = 240

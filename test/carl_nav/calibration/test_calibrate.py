@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import yaml
 
-from carl_nav.pitot import SENSORS
+from carl_nav.method.pitot import SENSORS
 from neuromast_core.errors import InputError
 from trials import in_process, messages, neuromast_here, run_scenario, scenario
 

@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from carl_nav.learn import explanation, study
-from carl_nav.policies import SHIPPED_MODEL
-from carl_nav.q_network import QNetwork
+from carl_nav.method.policies import SHIPPED_MODEL
+from carl_nav.method.q_network import QNetwork
 from neuromast_core.errors import InputError
 from trials import in_process
 

@@ -3,9 +3,9 @@ import pytest
 
 from carl_nav.learn.explanation import distil, explain, shap_importance
 from carl_nav.learn.traverse import traverse
-from carl_nav.pitot import FRONT
-from carl_nav.policies import ACTIONS, SHIPPED_MODEL
-from carl_nav.q_network import QNetwork
+from carl_nav.method.pitot import FRONT
+from carl_nav.method.policies import ACTIONS, SHIPPED_MODEL
+from carl_nav.method.q_network import QNetwork
 from trials import scenario
 
 SHIPPED = QNetwork.load(SHIPPED_MODEL)

@@ -4,8 +4,8 @@ from stable_baselines3.common.type_aliases import ReplayBufferSamples
 
 from carl_nav.learn.cli import STEPS
 from carl_nav.learn.training import RANDOM_EPISODES, build_learner, exported, train
-from carl_nav.policies import SHIPPED_MODEL, transverse_gradient
-from carl_nav.q_network import QNetwork
+from carl_nav.method.policies import SHIPPED_MODEL, transverse_gradient
+from carl_nav.method.q_network import QNetwork
 from trials import scenario
 
 SHIPPED = QNetwork.load(SHIPPED_MODEL)

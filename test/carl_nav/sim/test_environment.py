@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
-from carl_nav.policies import ACTIONS, Gradient
+from carl_nav.method.policies import ACTIONS, Gradient
 from carl_nav.sim.environment import PlumeEnv, Swims, settings_of
 from carl_nav.sim.evaluation import evaluate
 from neuromast_core.errors import InputError

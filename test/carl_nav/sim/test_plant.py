@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from carl_nav.navigator import Navigator, NavigatorSettings
-from carl_nav.pitot import LEFT, RIGHT, Pitot, PitotSettings, pitot_speed
+from carl_nav.method.navigator import Navigator, NavigatorSettings
+from carl_nav.method.pitot import LEFT, RIGHT, Pitot, PitotSettings, pitot_speed
 from carl_nav.sim.plant import Plant
 from carl_nav.sim.settings import PlantSettings
 from flow_fields.turbulent_jets import JetProfile, TurbulentJets

@@ -1,6 +1,6 @@
 import numpy as np
 
-from carl_nav.survey.finds import SLOTS, Finds
+from carl_nav.method.survey.finds import SLOTS, Finds
 
 
 def finds(*entries):

@@ -1,11 +1,11 @@
 import numpy as np
 
-from carl_nav.angles import wrapped
-from carl_nav.navigator import Navigator, NavigatorSettings
+from carl_nav.method.angles import wrapped
+from carl_nav.method.navigator import Navigator, NavigatorSettings
+from carl_nav.method.survey.reckoning import Reckoner
 from carl_nav.sim.plant import Plant
 from carl_nav.sim.release import as_believed
 from carl_nav.sim.settings import PlantSettings
-from carl_nav.survey.reckoning import Reckoner
 from flow_fields.turbulent_jets import JetProfile, TurbulentJets
 
 TANK, BATCH, STEP = (4.8, 1.8), 100, 0.3

@@ -8,10 +8,10 @@ from flow_observer.learn import experiments
 from flow_observer.learn.bootstrap import simultaneous_intervals
 from flow_observer.learn.experiments import Experiments
 from flow_observer.learn.interventions import ERROR, Perturbed, Replaced
-from flow_observer.sensing import load_sensing
+from flow_observer.method.sensing import load_sensing
+from flow_observer.method.swimmer import mean_and_difference
 from flow_observer.sim.conditions import SOURCE
 from flow_observer.sim.evaluation import looking_on
-from flow_observer.swimmer import mean_and_difference
 from trials import in_process
 
 

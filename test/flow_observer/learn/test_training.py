@@ -4,17 +4,17 @@ import numpy as np
 import pytest
 import torch
 
-from flow_observer.aligned import ALIGNED
-from flow_observer.controller import Controller, pursuit, residual_inputs
-from flow_observer.interfaces import LEARNED
 from flow_observer.learn import best, residual
 from flow_observer.learn.aggregation import states_of
 from flow_observer.learn.fitting import USUAL_CORRECTION, Fit, squared_error
 from flow_observer.learn.stretching import StretchedWakes
 from flow_observer.learn.training import train
-from flow_observer.networks import FORMAT, model_path
-from flow_observer.sensing import load_sensing
-from flow_observer.swimmer import Observation
+from flow_observer.method.aligned import ALIGNED
+from flow_observer.method.controller import Controller, pursuit, residual_inputs
+from flow_observer.method.interfaces import LEARNED
+from flow_observer.method.networks import FORMAT, model_path
+from flow_observer.method.sensing import load_sensing
+from flow_observer.method.swimmer import Observation
 from neuromast_core.model_files import Card
 from neuromast_core.terminal import unseen
 

@@ -1,7 +1,7 @@
 import numpy as np
 
-from flow_observer.controller import Controller
-from flow_observer.sensing import load_sensing
+from flow_observer.method.controller import Controller
+from flow_observer.method.sensing import load_sensing
 from flow_observer.sim import evaluation
 from flow_observer.sim.environment import WakeEnv
 from flow_observer.sim.plant import Outcome

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from flow_observer.method.swimmer import ARM, MAX_YAW_RATE, SPEED, STEP, TIME_LIMIT
 from flow_observer.sim.missions import FAMILIES, Missions, draw_missions
 from flow_observer.sim.plant import Outcome, Plant, judge
 from flow_observer.sim.water import REGION, SMALLEST_REGION
-from flow_observer.swimmer import ARM, MAX_YAW_RATE, SPEED, STEP, TIME_LIMIT
 
 
 def released(water, start=5 + 0j, heading=0.0):

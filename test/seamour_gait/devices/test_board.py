@@ -6,7 +6,7 @@ import pytest
 from neuromast_core.errors import InputError
 from seamour_gait.devices.board import ServoBoard
 from seamour_gait.devices.modelled_pca9685 import ModelledPCA9685
-from seamour_gait.servo_calibration import ServoCalibration
+from seamour_gait.method.servo_calibration import ServoCalibration
 from trials import in_process
 
 pytest.importorskip("adafruit_pca9685")

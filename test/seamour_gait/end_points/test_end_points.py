@@ -8,7 +8,7 @@ from seamour_gait.devices.board import ServoBoard
 from seamour_gait.devices.modelled_pca9685 import ModelledPCA9685
 from seamour_gait.end_points.jogging import jog
 from seamour_gait.joints import JOINTS
-from seamour_gait.servo_calibration import ServoCalibration
+from seamour_gait.method.servo_calibration import ServoCalibration
 from tank_trials.runs import Run
 from trials import in_process, neuromast_here, scenario
 

@@ -6,10 +6,10 @@ from seamour_gait.learn import posterior
 from seamour_gait.learn.calibration import DEFAULT_FIT, fit, predict
 from seamour_gait.learn.trials import Trial, paper_trials, tracked_trial, tracked_trials
 from seamour_gait.learn.validation import paper_baselines, rms
-from seamour_gait.robot import Robot
+from seamour_gait.method.robot import Robot
+from seamour_gait.method.strokes import Stroke
 from seamour_gait.sim import swimmer
 from seamour_gait.sim.summary import summarise
-from seamour_gait.strokes import Stroke
 from trials import in_process
 
 UNFITTED = Robot.load("seamour_unfitted")

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from seamour_gait.learn.search import search_once
-from seamour_gait.robot import Robot
+from seamour_gait.method.robot import Robot
+from seamour_gait.method.strokes import Stroke
 from seamour_gait.sim.summary import summarise
 from seamour_gait.sim.task import Task, TaskSettings
-from seamour_gait.strokes import Stroke
 from trials import in_process
 
 pytest.importorskip("cma")

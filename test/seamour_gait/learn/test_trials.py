@@ -9,9 +9,9 @@ from neuromast_core.errors import InputError
 from seamour_gait.learn import posterior
 from seamour_gait.learn.timing import SLACK, modelled, stroke_start
 from seamour_gait.learn.trials import Filming, tracked_trial
-from seamour_gait.robot import Robot
+from seamour_gait.method.robot import Robot
+from seamour_gait.method.strokes import Stroke
 from seamour_gait.sim.summary import summarise
-from seamour_gait.strokes import Stroke
 from trials import in_process, neuromast_here
 
 TRACKS = Path(__file__).parent / "tracks"

@@ -6,15 +6,15 @@ from scipy.spatial.transform import Rotation
 
 from neuromast_core.errors import InputError
 from seamour_gait.joints import JOINTS, SKELETON
-from seamour_gait.kinematics import link_poses
-from seamour_gait.robot import Robot
+from seamour_gait.method.kinematics import link_poses
+from seamour_gait.method.robot import Robot
+from seamour_gait.method.strokes import PAPER_STROKES, Stroke
+from seamour_gait.method.urdf import urdf
 from seamour_gait.sim import dynamics, kernel
 from seamour_gait.sim.added_mass import lamb_factors
 from seamour_gait.sim.coefficients import coefficients
 from seamour_gait.sim.layout import RATES, STATE
 from seamour_gait.sim.swimmer import at_rest, integrate, steps_in, swim
-from seamour_gait.strokes import PAPER_STROKES, Stroke
-from seamour_gait.urdf import urdf
 
 ROBOT = Robot.load("seamour_unfitted")
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
-from carl_nav.figures import _draw_upflow
+from carl_nav.report.figures import _draw_upflow
 from carl_nav.sim.evaluation import evaluate
 from flow_fields.field_file import writing_field
 from neuromast_core.errors import InputError

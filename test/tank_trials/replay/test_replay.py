@@ -1,6 +1,5 @@
 import json
 import signal
-import struct
 from dataclasses import replace
 
 import numpy as np
@@ -15,7 +14,7 @@ from tank_trials.bags.reader import Bag
 from tank_trials.bags.writer import BagWriter
 from tank_trials.graph.stamps import SECOND, stamped
 from tank_trials.replay import comparison
-from tank_trials.replay.lineage import replay_scenario
+from tank_trials.replay.original import replay_scenario
 from tank_trials.trial import run_trial
 from trials import messages, run_scenario, scenario, seconds, speed
 

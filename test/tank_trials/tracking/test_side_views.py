@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from neuromast_core.errors import InputError
-from seamour_gait.attitude import euler_angles
+from seamour_gait.method.attitude import euler_angles
 from tank_trials.tracking import importing
 from trials import in_process, messages, run_scenario, seconds
 

@@ -11,7 +11,7 @@ from neuromast_core.arrays import Flags
 from neuromast_core.errors import InputError
 from tank_trials.bags.channels import Channel
 from tank_trials.bags.decoding import typestore
-from tank_trials.bags.layout import MAX_ELEMENTS, Cell, Layout, group_by_layout, read_cell
+from tank_trials.bags.layout import MAX_ELEMENTS, Cell, PayloadShape, group_by_layout, read_cell
 from tank_trials.graph.stamps import SECOND
 
 MAX_COLUMNS = 16_384  # a spreadsheet's; arrays within arrays can give millions
@@ -87,7 +87,7 @@ class Table:
         for name in sorted(self._too_long):
             yield f"{topic}: left out {name} where it has over {MAX_ELEMENTS:,} elements"
 
-    def _widen(self, layout: Layout, rows: int) -> None:
+    def _widen(self, layout: PayloadShape, rows: int) -> None:
         self._too_long |= layout.too_long
         for key, cell in layout.cells.items():
             if not (column := self._columns.get(key)):

@@ -1,0 +1,78 @@
+"""Noticing a plume, and swimming to its centre."""
+
+import numpy as np
+
+from carl_nav.method.angles import length, rotated, unit
+from carl_nav.method.pitot import BACK, FRONT, LEFT, RIGHT
+from carl_nav.method.survey.settings import SurveySettings
+from neuromast_core.arrays import Flags, Floats
+
+MEMORY = 0.5  # of the smoothed ΔP, and of the estimate of a centre, kept at each decision
+STEEPEST = 0.93  # contrast between opposite pairs beyond which noise would set the distance
+FRINGE = 1.4  # half-widths to the centre from where a plume is only just felt
+ARRIVAL = 0.3  # half-widths from the estimated centre
+FADED = 1.5  # standard deviations, under which a plume is lost
+PATIENCE = 8.0  # s
+CENTRE_ERROR = 0.03  # m RMS
+
+
+class Homing:
+    """In a Gaussian plume of half-width b, opposite pairs a distance L apart give the offset d
+    to its centre whatever its strength: (P₁ − P₂)/(P₁ + P₂) = tanh(2·ln2·L·d/b²).
+
+    A wrong b only scales d, which is still zero at the centre.
+    """
+
+    def __init__(
+        self, settings: SurveySettings, noise: float, spacing: float, step: float, batch: int
+    ) -> None:
+        self._settings, self._noise, self._step = settings, noise, step
+        self._smoothed_noise = noise * np.sqrt((1 - MEMORY) / (1 + MEMORY))
+        self._metres = settings.plume_half_width**2 / (2 * np.log(2) * spacing)
+        self._smoothed: Floats = np.zeros((batch, 4))
+        self._weight: Floats = np.zeros(batch)
+        self._age: Floats = np.zeros(batch)
+        self._there = np.zeros(batch, bool)
+        self._strong = np.zeros(batch, bool)
+        self.strength: Floats = np.zeros(batch)
+        """Pa, the mean of the pairs."""
+        self.active = np.zeros(batch, bool)
+        self.centre: Floats = np.zeros((batch, 2))
+        """m, where the plume that it is in seems to rise."""
+
+    def sense(self, pressure: Floats, position: Floats, heading: Floats) -> None:
+        """`pressure` [batch, 4] was read around this pose."""
+        settings = self._settings
+        # A faulty pair is given the mean of the others, which still leaves a gradient.
+        working = np.isfinite(pressure)
+        known = np.where(working, pressure, 0)
+        mean = known.sum(axis=1) / np.maximum(working.sum(axis=1), 1)
+        pressure = np.where(working, pressure, mean[:, None])
+        self._smoothed = MEMORY * self._smoothed + (1 - MEMORY) * pressure
+        self.strength, self._strong = mean, mean > settings.core_pressure
+
+        felt = np.maximum(np.where(self._strong[:, None], pressure, self._smoothed), 0)
+        first, second = felt[:, [FRONT, LEFT]], felt[:, [BACK, RIGHT]]
+        contrast = (first - second) / (first + second + 2 * self._noise)
+        offset = rotated(self._metres * np.arctanh(contrast.clip(-STEEPEST, STEEPEST)), heading)
+        fringe = FRINGE * settings.plume_half_width * unit(offset)
+        guess = position + np.where(self._strong[:, None], offset, fringe)
+        weight = (felt.sum(axis=1) + self._noise) ** 2
+        self._weight = MEMORY * self._weight + weight
+        self.centre = self.centre + (weight / self._weight)[:, None] * (guess - self.centre)
+
+        signal = self._smoothed.max(axis=1) / self._smoothed_noise
+        self.active = signal > np.where(self.active, FADED, settings.detection)
+        self._age = (self._age + self._step) * (signal > FADED)
+        self.active &= self._age < PATIENCE
+
+    def arrived(self, position: Floats) -> Flags:
+        near = length(self.centre - position) < ARRIVAL * self._settings.plume_half_width
+        # Twice running, since one eddy on a plume's flank can look like its centre.
+        there, before = self.active & self._strong & near, self._there
+        self._there = there
+        return there & before
+
+    def pass_by(self, known: Flags) -> None:
+        self.active &= ~known
+        self._age[known] = 0

@@ -1,0 +1,1 @@
+"""The method: arrays in, arrays out, with nothing of ROS, trials or simulation."""
