@@ -81,7 +81,7 @@ $(BIN)/python:
 # pip would compile on one core, and the libraries' own tests too.
 $(VENV)/.locked: requirements/demo.txt | $(BIN)/python
 	$(BIN)/pip install --quiet --no-compile --no-deps --requirement $<
-	$(BIN)/python -m compileall -qq -j 0 -x /tests/ $(VENV)/lib
+	$(BIN)/python -m compileall -qq -j 0 -x /tests/ $(VENV)/lib || true  # some are for a newer Python
 	touch $@
 
 # Python and config/ are used in place. Messages and entry points are built, in about a minute.
