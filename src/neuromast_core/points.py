@@ -49,7 +49,9 @@ def points_in(table: Table) -> list[Point]:
     If the user chose an axis with `--column`, there is only that point.
     """
     parsed = [
-        (column, *found) for column in table.columns if column.name and (found := _parsed(column))
+        (column, *meaning)
+        for column in table.columns
+        if column.name and (meaning := _parsed(column))
     ]
     repeats = Counter((point, field) for _, point, field in parsed)
     repeated = {point for (point, _), count in repeats.items() if count > 1}

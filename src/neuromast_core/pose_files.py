@@ -65,9 +65,12 @@ def _appendable(group: Any, check_size: SizeCheck) -> Poses:
     names = [_PlainValues(BytesIO(table.attrs[f"{block}_kind"])).load() for block in blocks]
     check_size(len(table), sum(int(np.prod(table.dtype[name].shape)) for name in table.dtype.names))
     rows = table[()]
-    headings, columns = [("frame",)], [rows["index"].astype(float)]
+    headings: list[tuple[str, ...]] = [("frame",)]
+    columns = [rows["index"].astype(float)]
     for block, own in zip(blocks, names, strict=True):
-        headings += [tuple(map(str, name)) if isinstance(name, tuple) else (name,) for name in own]
+        headings += [
+            tuple(map(str, name)) if isinstance(name, tuple) else (str(name),) for name in own
+        ]
         columns += [*rows[block].astype(float).reshape(len(rows), len(own)).T]
     return headings, columns
 

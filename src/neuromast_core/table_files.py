@@ -22,6 +22,7 @@ from neuromast_core.texts import decoded
 
 MAX_BYTES = 500_000_000
 MAX_WORKBOOK_BYTES = 100_000_000  # unpacked
+MAX_CELLS = 50_000_000
 MAX_LINES = 5_000_000
 MAX_LINE_LENGTH = 200_000
 _BLANK = re.compile(r'[\s,;|"\x1a]*')
@@ -78,7 +79,10 @@ def _sheet(path: Path, name: str | None) -> Iterator[str]:
             warnings.catch_warnings(action="ignore"),  # of styles and charts that it leaves out
             closing(load_workbook(path, read_only=True, data_only=True)) as book,
         ):
+            size = 0
             for row in _rows(_chosen_sheet(path, book.worksheets, name)):
+                if (size := size + len(row)) > MAX_CELLS:
+                    raise too_large(path, f"{MAX_CELLS:,} cells")
                 cells = (" ".join(str("" if cell is None else cell).split()) for cell in row)
                 csv.writer(line := StringIO(), "excel-tab", lineterminator="").writerow(cells)
                 yield line.getvalue() or "\t"

@@ -6,7 +6,7 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from io import StringIO
-from itertools import accumulate, compress
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -26,14 +26,13 @@ from neuromast_core.columns import (
 )
 from neuromast_core.errors import InputError, unknown
 from neuromast_core.pose_files import SUFFIXES, read_poses
-from neuromast_core.table_files import read_lines, too_large
+from neuromast_core.table_files import MAX_CELLS, read_lines, too_large
 from neuromast_core.table_layout import MISSING, NUMBER, SPACES, Layout, find_layout, split
 from neuromast_core.unit_names import SECONDS, is_unit, name_and_unit, units_stated
 
 __all__ = ["FRAME_NAMES", "TIME_NAMES", "Column", "Table", "Usage", "read_table"]
 
 MAX_COLUMNS = 2000
-MAX_CELLS = 50_000_000
 BLOCK_CELLS = 1_000_000  # parsed at a time, since pandas makes an object of each on the way
 TIME_NAMES: tuple[str, ...] = (
     "time",
@@ -150,8 +149,9 @@ class Table:
         given = text.str.fullmatch(NUMBER)
         if not given.all():
             missing = text.str.lower().isin(MISSING)
-            self._refuse(column, ~given & ~missing, "is not a plain number; correct or empty it")
-            self._refuse(column, missing & required, "is no value, and every row needs one")
+            fix = "correct or empty it" if required is False else "correct it, or remove the row"
+            self._refuse(column, ~given & ~missing, f"is not a plain number; {fix}")
+            self._refuse(column, missing & required, f"is no value, and the row needs one; {fix}")
             text = text.where(given, "nan")
 
         commas, points = (text.str.contains(mark, regex=False) for mark in ",.")
@@ -238,7 +238,7 @@ class Table:
                 if name in BAD_MARKS:
                     good = text.isin(NO + MISSING) | (number == 0)
                 else:
-                    good = text.isin(YES) | (number > 0) | (text == "").all()
+                    good = text.isin(YES) | (number > 0) | bool((text == "").all())
                 sound &= (good | text.isin(GOOD_MARKS)).to_numpy()
         return sound
 
@@ -255,11 +255,8 @@ class Table:
         for column in unused:
             if not _UNCLEAR_MARK.search(column.name):
                 continue
-            if (
-                1
-                < len(codes := self.cells[column.index].unique())
-                <= min(MOST_CODES, len(self) - 1)
-            ):
+            codes = self.cells[column.index].unique()
+            if 1 < len(codes) <= MOST_CODES and len(codes) < len(self):
                 raise InputError(
                     f"{self.path}: the column '{column.header}' ({listing(sorted(codes))}) may "
                     f"mark bad rows; give --column 'mask={column.header}' if 0, empty or 'ok' "
@@ -372,11 +369,15 @@ def _columns(layout: Layout) -> tuple[Column, ...]:
     headers, units = layout.headers, [""] * layout.width
     if len(headers) > 1 and 2 * sum(map(is_unit, headers[-1])) > layout.width:
         headers, units = headers[:-1], [cell.lower().strip("[]()-") for cell in headers[-1]]
-    # A heading above the names, such as a marker's, stands over the empty cells to its right.
-    spread = [list(accumulate(row, lambda left, cell: cell or left)) for row in headers[:-1]]
-    headers, columns = spread + headers[-1:], []
+    headers, columns = [*map(_spread, headers[:-1]), *headers[-1:]], []
     for index in range(layout.width):
         headings = tuple(row[index] for row in headers)
         name, unit = name_and_unit(headings[-1].lstrip("#") if headings else "")
         columns.append(Column(index, name, unit or units[index], headings))
     return tuple(columns)
+
+
+def _spread(row: list[str]) -> list[str]:
+    """A heading above the names, such as a marker's, stands over the empty cells to its right."""
+    left = ""
+    return [left := cell or left for cell in row]

@@ -60,7 +60,7 @@ def chosen_axes(
         return Axes(("x", "y"), (1, 1), side)
     question = (
         f"give --axes x,y if y rises {'upwards' if side else 'with the y of the tank'}, "
-        "or --axes x,-y if it runs down, as in an image"
+        f"or --axes x,-y{' and --origin' * (not side)} if it runs down, as in an image"
     )
     return Axes(("x", "y"), (1, 1), side, question=question)
 

@@ -60,4 +60,5 @@ class View:
             return by_known_points(points, undistort(self.known[:, :2]), self.known[:, 2:])
         if self.origin is not None:
             points = points - undistort(self.origin[None])
-        return points * (self.scale or length or 1) * np.array(axes.signs)
+        metres: Floats = points * (self.scale or length or 1) * np.array(axes.signs)
+        return metres

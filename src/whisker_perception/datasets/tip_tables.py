@@ -120,7 +120,8 @@ def _coordinates(table: Table, axis: int, camera: Camerawork, *, scalable: bool 
             sure &= found
         values[sure, index] = places[name][sure]
         table.note(tip.columns[name], unit, f"{name}{index + 1}")
-    return values * factors
+    values *= factors
+    return values
 
 
 def _tips(table: Table, axis: str) -> list[Point]:
