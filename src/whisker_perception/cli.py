@@ -7,8 +7,9 @@ from typing import Annotated
 import typer
 
 import whisker_perception.learn.cli
+from neuromast_core.errors import InputError
 from neuromast_core.files import check_new, new_folder, write_text
-from neuromast_core.terminal import JsonOption, SeedOption, listed, progress, show
+from neuromast_core.terminal import ColumnOption, JsonOption, SeedOption, listed, progress, show
 from whisker_perception import options
 from whisker_perception.options import DataOption, RateOption, ScaleOption, UpstreamOption
 
@@ -66,6 +67,7 @@ def evaluate(
     rate: RateOption = None,
     scale: ScaleOption = None,
     upstream: UpstreamOption = "up",
+    column: ColumnOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Score models on the same recordings, at positions and in flow that they have not seen."""
@@ -74,7 +76,9 @@ def evaluate(
 
     estimators = {name: load_model(name) for name in listed(model)}
     if data:
-        trials = evaluation.recorded_trials(options.read_data(data, rate, scale, upstream), stress)
+        trials = evaluation.recorded_trials(
+            options.read_data(data, rate, scale, upstream, column), stress
+        )
     else:
         campaign = options.solved_campaign("validation" if validation else "test", seed)
         with progress("Recording") as advance:
@@ -99,6 +103,7 @@ def track(
     ] = None,
     scale: Annotated[float, typer.Option(help="Metres a pixel, at the tips.")] = 0.00025,
     upstream: UpstreamOption = "up",
+    column: ColumnOption = None,
     view: Annotated[str, typer.Option(help="Where the camera is: below or above.")] = "below",
     rate: Annotated[
         float | None, typer.Option(help="Frames a second at capture, if the file plays slower.")
@@ -115,7 +120,9 @@ def track(
     )
     out = out or video.parent / f"{video.stem}.csv"
     check_new(out)
-    resting = read_rest(rest) if rest else None
+    if column and not rest:
+        raise InputError("--column names the columns of a --rest table; give one")
+    resting = read_rest(rest, column or (), lambda u: typer.echo(u, err=True)) if rest else None
     with progress(video.name) as advance:
         tracks = track_video(video, settings, resting, advance)
     check_new(out)

@@ -1,5 +1,6 @@
 """What the `whisker` commands share."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,6 +9,7 @@ import typer
 from neuromast_core.terminal import progress
 
 if TYPE_CHECKING:
+    from neuromast_core.columns import Usage
     from whisker_perception.method.recording import Recording
     from whisker_perception.settings import TrackerSettings
     from whisker_perception.sim.campaign import Campaign, Part
@@ -32,14 +34,25 @@ def camera_settings(**given: object) -> "TrackerSettings":
 
 
 def read_data(
-    folder: Path, rate: float | None, scale: float | None, upstream: str
+    folder: Path, rate: float | None, scale: float | None, upstream: str, columns: list[str] | None
 ) -> "list[Recording]":
     from whisker_perception.datasets.folders import read_folder
     from whisker_perception.datasets.tip_tables import Camerawork
 
     checked = camera_settings(rate=rate, scale=scale, upstream=upstream)
+    camera = Camerawork(rate, scale, checked.upstream, columns or ())
+    alike: dict[object, list[Usage]] = {}
+
+    def told(usage: "Usage") -> None:
+        alike.setdefault((usage.columns, usage.unused, usage.skipped_lines), []).append(usage)
+
     with progress(f"Reading {folder}") as advance:
-        return read_folder(folder, Camerawork(rate, scale, checked.upstream), advance)
+        recordings = read_folder(folder, camera, advance, told)
+    for first, *others in alike.values():
+        rows, masked = (sum(getattr(u, k) for u in (first, *others)) for k in ("rows", "masked"))
+        files = first.file + f" and {len(others)} like it" * bool(others)
+        typer.echo(replace(first, file=files, rows=rows, masked=masked), err=True)
+    return recordings
 
 
 def solved_campaign(part: "Part", seed: int) -> "Campaign":

@@ -49,7 +49,9 @@ def motion_text(metrics: Mapping[str, Any]) -> str:
             f"{abs(left):.2f} m to the {'left' if left >= 0 else 'right'}"
         )
     if metrics["up_m"] is not None:
-        text += " and {up_m:+.2f} m up, with the nose at {nose_up_deg:+.1f}°".format(**metrics)
+        text += f" and {metrics['up_m']:+.2f} m up"
+    if metrics["nose_up_deg"] is not None:
+        text += f", with the nose at {metrics['nose_up_deg']:+.1f}°"
     return text
 
 

@@ -10,6 +10,7 @@ import typer
 from neuromast_core.files import check_new
 from neuromast_core.terminal import (
     ClusterOption,
+    ColumnOption,
     JsonOption,
     SeedOption,
     WorkersOption,
@@ -47,6 +48,7 @@ def train(
     rate: RateOption = None,
     scale: ScaleOption = None,
     upstream: UpstreamOption = "up",
+    column: ColumnOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Train an estimator of the source's position."""
@@ -55,7 +57,9 @@ def train(
 
     check_new(out)
     recordings = (
-        options.read_data(data, rate, scale, upstream) if data else options.simulated("train")
+        options.read_data(data, rate, scale, upstream, column)
+        if data
+        else options.simulated("train")
     )
     began = monotonic()
     with progress(f"Training {model}") as advance:
@@ -64,7 +68,7 @@ def train(
 
     command = command_line(
         "whisker train", model=model, split=model == Method.paper and split, data=data, rate=rate,
-        scale=scale, upstream=scale and upstream, seed=seed,
+        scale=scale, upstream=scale and upstream, column=column, seed=seed,
     )  # fmt: skip
     card = WhiskerCard(command=command, seed=seed, method=model.value, recordings=len(recordings))
     save_model(out, trained, card)
@@ -83,6 +87,7 @@ def study(
     rate: RateOption = None,
     scale: ScaleOption = None,
     upstream: UpstreamOption = "up",
+    column: ColumnOption = None,
     workers: WorkersOption = None,
     cluster: ClusterOption = None,
     as_json: JsonOption = False,
@@ -93,10 +98,11 @@ def study(
     from whisker_perception.learn.study import run_study, study_text
     from whisker_perception.learn.training import check_trainable
 
-    plan = {"data": data and data.resolve(), "seed": seed, "camera": (rate, scale, upstream)}
+    camera = (rate, scale, upstream, *(column or ()))
+    plan = {"data": data and data.resolve(), "seed": seed, "camera": camera}
     with open_study(out, plan, Workers(workers, cluster)) as opened:
         if data:
-            recordings, extra = options.read_data(data, rate, scale, upstream), []
+            recordings, extra = options.read_data(data, rate, scale, upstream, column), []
         else:
             recordings = options.simulated("train")
             extra = options.simulated("test", EXTRA_RECORDINGS)
