@@ -7,12 +7,15 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Literal
 
+from pydantic import FiniteFloat
+
 from neuromast_core.errors import unknown
 from neuromast_core.parameters import Parameters, imported
 
 ENTRY_POINT_GROUP = "neuromast.systems"
 EXTERNAL = "external"
 """In the place of a role's node, one that the trial does not start."""
+BASE_LINK, TANK_LINK = "base_link", "tank"
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,36 @@ class Role:
     killed. It is for a real device that goes on by itself."""
 
 
+class Mount(Parameters):
+    """Where a sensor is. Each kind's settings extend this."""
+
+    link: str = BASE_LINK
+    """The link that carries it, or `tank` for a sensor that is fixed there."""
+    position: tuple[FiniteFloat, FiniteFloat, FiniteFloat] = (0.0, 0.0, 0.0)
+    """m in that link's frame: forward, to the left and up."""
+    rpy: tuple[FiniteFloat, FiniteFloat, FiniteFloat] = (0.0, 0.0, 0.0)
+    """rad of roll, pitch and yaw from that frame, as in URDF."""
+
+
+@dataclass(frozen=True)
+class SensorKind:
+    """What a robot gains by naming it under `sensors`."""
+
+    name: str
+    model: str
+    """Import path of a `Mounted`, which simulates it."""
+    settings: type[Mount]
+    topics: tuple[Topic, ...]
+    """Its own, whose publisher is its name, and those of its roles."""
+    roles: tuple[Role, ...] = ()
+    """The nodes that usually read it."""
+    analysis: str | None = None
+    """Import path of an `Analysis`, whose findings join the robot's."""
+    prepare: str | None = None
+    models: Callable[[Mapping[str, Parameters]], Iterable[Path]] = lambda nodes: ()
+    """These two are as a `System`'s."""
+
+
 @dataclass(frozen=True)
 class System:
     topics: tuple[Topic, ...]
@@ -82,6 +115,10 @@ class System:
     """Import path of its `Drawing` for the console, which otherwise draws its pose alone."""
     log_importer: str | None = None
     """Import path of what turns the logs that it keeps on board into runs, for `bag import`."""
+    links: tuple[str, ...] = (BASE_LINK,)
+    """Those of its body that can carry a sensor."""
+    sensors: tuple[SensorKind, ...] = ()
+    """The kinds that it offers to every robot, of any system."""
 
     @property
     def driven_by_twist(self) -> bool:

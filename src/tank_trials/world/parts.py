@@ -1,0 +1,100 @@
+"""The bases of what the world node runs: a robot's plant, and a sensor on its mount."""
+
+from inspect import get_annotations
+from typing import TYPE_CHECKING, ClassVar, Generic, Self, TypeVar, cast
+
+import numpy as np
+
+from neuromast_core.parameters import Parameters
+from neuromast_core.seeds import stream
+from tank_trials.graph.assignment import Assignment, Supplied
+from tank_trials.graph.scenario import Scenario
+from tank_trials.graph.water import Water
+from tank_trials.world.body import Body
+from tank_trials.world.sensor import Ride
+from tank_trials.world.surroundings import Surroundings
+
+if TYPE_CHECKING:
+    from tank_trials.graph.node import TrialNode
+    from tank_trials.graph.wiring import Output
+
+Settings = TypeVar("Settings", bound=Parameters)
+
+
+class InWater(Supplied):
+    water: Water = Water()
+
+    @classmethod
+    def of(cls, scenario: Scenario, robot: str) -> Self:
+        return cls(water=scenario.water)
+
+
+class Part(Generic[Settings]):
+    """It connects itself in `setup`, and keeps whatever depends on the past in `reset`."""
+
+    required: ClassVar[tuple[str, ...]] = ()
+    """The parameters that it does not start without, when no scenario gives them."""
+    supplied: InWater
+    """A subclass may annotate this with a model that extends it."""
+    period: float
+    """s between its steps or its messages. Set it in the class, or in `setup`."""
+
+    def __init__(self, node: "TrialNode[Parameters]", given: Assignment) -> None:
+        self.node, self.name, (self.robot,) = node, given.plan.name, given.plan.robots
+        self.backend = given.backends[self.robot]
+        self.settings = cast("Settings", given.settings[self.robot])
+        self.supplied = cast("InWater", given.supplied[self.robot])
+        self.setup()
+
+    @classmethod
+    def supplied_model(cls) -> type[Supplied]:
+        annotated = (get_annotations(base).get("supplied") for base in cls.__mro__)
+        return cast("type[Supplied]", next(filter(None, annotated)))
+
+    def setup(self) -> None:
+        """Create outputs and listen to inputs."""
+
+    def output(self, topic: str) -> "Output":
+        return self.node.output(topic, self.robot)
+
+    def frame(self, link: str = "base_link") -> str:
+        return self.node.frame(link, self.robot)
+
+    def random(self, purpose: str | None = None) -> np.random.Generator:
+        """A stream of the seed that is its own, from its start."""
+        return stream(self.node.assignment.seed, f"{self.robot}/{purpose or self.name}")
+
+
+class Simulated(Part[Settings]):
+    """One robot: it takes its commands, steps its body, and publishes what is built into it."""
+
+    body: Body
+    """A batch of one."""
+
+    def reset(self, surroundings: Surroundings) -> None:
+        """Build its `body` afresh. Called after `setup`, and whenever time jumps back."""
+        raise NotImplementedError
+
+    def step(self, stamp: int) -> None:
+        """The period that ends at `stamp`, in ns."""
+        raise NotImplementedError
+
+    def close(self) -> None:
+        """Leave things safe."""
+
+    def release(self) -> None:
+        """Give up files and devices."""
+
+
+class Mounted(Part[Settings]):
+    """One sensor: it turns its readings into messages."""
+
+    samples: int = 1
+    """In each period, evenly spaced. The last is at the stamp."""
+
+    def reset(self) -> None:
+        """Build its `Sensor` afresh. Called after `setup`, and whenever time jumps back."""
+
+    def publish(self, stamp: int, ride: Ride) -> None:
+        """The period that ends at `stamp`, in ns, for a batch of one."""
+        raise NotImplementedError
