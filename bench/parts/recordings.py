@@ -67,7 +67,7 @@ def analyses(runs: dict[str, float]) -> Iterator[Row]:
     view = "--fps", FPS, "--point", "part0", "--scale", 0.004, "--origin", "0,450", "--offset", 0
     yield row(
         "`track import`, with its report",
-        lambda run: ("track", "import", run, f"{run}.csv", *view),
+        lambda run: ("track", "import", run, f"{run}.csv", *view, "--no-check-walls"),
         f"DeepLabCut's CSV of {BODY_PARTS} points at {FPS} Hz",
     )
 

@@ -39,6 +39,7 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Score policies over many simulated trials at once, without ROS."""
+    from carl_nav.method.policies import parameters_model
     from carl_nav.navigators import navigators
     from carl_nav.sim import evaluation
     from carl_nav.sim.batches import check_evaluable
@@ -49,7 +50,14 @@ def evaluate(
         backend, robots=robots, seed=seed, duration=duration, settings=settings or ()
     )
     names = listed(policy)
-    scenarios = {name: read_scenario(scenario, replace(common, policy=name)) for name in names}
+    own = [name for name in names if parameters_model(name).model_fields]
+
+    def overrides(name: str) -> Overrides:
+        """A policy's own parameters are not for the baselines beside it."""
+        cleared = ["navigator.parameters={}"] * bool(own and name not in own)
+        return replace(common, policy=name, settings=[*common.settings, *cleared])
+
+    scenarios = {name: read_scenario(scenario, overrides(name)) for name in names}
     for name, loaded in scenarios.items():
         check_evaluable(loaded, trials)
         if all(steering.policy != name for steering in navigators(loaded).values()):

@@ -31,7 +31,9 @@ def test_the_batch_gives_the_graphs_actions_on_the_same_inputs(plume_run):
     for block, contact in zip(samples, contacts, strict=True):
         touching, bearing = np.array([contact.touching]), np.array([contact.normal_bearing])
         reading = pitot.update(block, touching, np.array([contact.thrusting]))
-        actions.append(navigator.decide(reading.dynamic_pressure, touching, bearing)[0])
+        actions.append(
+            navigator.decide(reading.dynamic_pressure, touching, bearing, reading.depth)[0]
+        )
 
     sent = [m.twist for m in messages(plume_run.folder, "/carl1/cmd_vel")][::3]
     np.testing.assert_array_equal(actions, [(t.linear.x, t.linear.y, t.angular.z) for t in sent])

@@ -13,7 +13,9 @@ def navigator(batch=1, **settings):
 
 def direction(left, right, **settings):
     pressure = np.array([[0, left, 0, right]], float)
-    forward, leftward, _ = navigator(**settings).decide(pressure, np.zeros(1, bool), np.zeros(1))[0]
+    forward, leftward, _ = navigator(**settings).decide(
+        pressure, np.zeros(1, bool), *np.zeros((2, 1))
+    )[0]
     assert np.hypot(forward, leftward) == pytest.approx(0.2)
     return round(np.degrees(np.arctan2(leftward, forward)))
 
@@ -40,7 +42,7 @@ def test_a_wall_costs_under_two_seconds_and_leaves_the_robot_facing_open_water()
     pilot, touching = navigator(batch), np.ones(batch, bool)
     turned, delay = np.zeros(batch), np.zeros(batch)
     for _ in range(7):
-        command = pilot.decide(np.zeros((batch, 4)), touching, bearing - turned)
+        command = pilot.decide(np.zeros((batch, 4)), touching, bearing - turned, np.zeros(batch))
         assert np.abs(command[:, 2]).max() <= 3.5 + 1e-9
         turned += 0.3 * command[:, 2]
         touching &= command[:, 0] == 0

@@ -85,3 +85,19 @@ class DepthGauge(TrialNode):
 
 class Headless(TrialNode):
     own_topics = (Topic("count", "std_msgs/msg/Int32", "log", None, "estimate", ""),)
+
+
+class PauseSettings(Parameters):
+    until: float = 0.0
+
+
+class LateStarter:
+    """Rests at first, and then swims at a speed that tells its depth."""
+
+    parameters_model = PauseSettings
+
+    def __init__(self, settings):
+        self.until = settings.parameters.until
+
+    def decide(self, senses):
+        return np.zeros(len(senses.depth)), senses.depth / 3 * (senses.time >= self.until)

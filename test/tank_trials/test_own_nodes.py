@@ -23,7 +23,7 @@ from tank_trials.runner.container import contained
 from tank_trials.runner.network import ros_context
 from tank_trials.runs import Run
 from tank_trials.trial import conclude, run_trial
-from trials import messages, neuromast, run_scenario, scenario, seconds, speed
+from trials import in_process, messages, neuromast, run_scenario, scenario, seconds, speed
 
 PATIENT = [f"{key}=2" for key in ("guard.timeout", "plant.watchdog", "board.watchdog")]
 
@@ -159,3 +159,18 @@ def test_a_gain_is_tuned_live_and_a_replay_repeats_the_change(tmp_path):
     untouched = run_scenario(tmp_path / "untouched", *PATIENT, duration=1).run
     groups = pool([Run(folder), untouched], ignore=["plant.speed_error"]).groups
     assert sorted("navigator.speed" in group.settings["changes"] for group in groups) == [0, 1]
+
+
+def test_a_policy_has_its_own_parameters_sees_time_and_depth_and_sets_the_speed(tmp_path):
+    policy, until = "own_nodes:LateStarter", "navigator.parameters.until=0.8"
+    folder = run_scenario(tmp_path / "run", until, policy=policy, duration=2).run.folder
+    speeds = list(map(speed, messages(folder, "/carl1/cmd_vel")))
+    assert speeds == pytest.approx([0] * 9 + [0.1] * 9, abs=0.01)
+    assert replayed(folder)["identical"]
+    batch = ("plume", "evaluate", f"--policy=random,{policy}", "--trials=5", "--duration=60")
+    scores = in_process(*batch, "--set=navigator.parameters.until=999")["policies"]
+    assert (scores[policy]["episodes"], scores["random"]["episodes"] > 0) == (0, True)
+    with pytest.raises(InputError, match="did you mean 'until'"):
+        scenario("navigator.parameters.untl=1", policy=policy)
+    with pytest.raises(InputError, match=r"navigator\.parameters: unknown key 'until'"):
+        scenario(until)

@@ -1,16 +1,16 @@
 """Which way to swim, relative to a held heading, given the four dynamic pressures."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
 from carl_nav.method.pitot import LEFT, RIGHT
 from carl_nav.method.q_network import QNetwork
-from neuromast_core.arrays import Floats
-from neuromast_core.errors import unknown
+from neuromast_core.arrays import Flags, Floats
+from neuromast_core.errors import InputError, unknown
 from neuromast_core.model_files import shipped_model
-from neuromast_core.parameters import imported
+from neuromast_core.parameters import Parameters, imported
 
 if TYPE_CHECKING:
     from carl_nav.method.navigator import NavigatorSettings
@@ -20,7 +20,27 @@ ACTIONS = np.radians([-60, -30, 0, 30, 60])
 SHIPPED_MODEL = shipped_model("plume_ddqn")
 
 
+class Senses(NamedTuple):
+    """What a policy that has `decide` is given. Each array has a row for each robot."""
+
+    time: float
+    """s since the first decision."""
+    dynamic_pressure: Floats
+    """Pa, [batch, 4]: front, left, back and right."""
+    depth: Floats
+    """m."""
+    touching: Flags
+    normal_bearing: Floats
+    """rad left of the nose, away from the wall that it is touching."""
+
+
 class Policy(Protocol):
+    """In place of `steer`, one may have `decide(senses)`, which gives directions and speeds.
+
+    Its class may name a `parameters_model`, whose values it finds in `settings.parameters`.
+    When a parameter is set during a trial it is built afresh, unless it has `retune(settings)`.
+    """
+
     def __init__(self, settings: "NavigatorSettings") -> None: ...
 
     def steer(self, dynamic_pressure: Floats) -> Floats:
@@ -76,10 +96,17 @@ def model_path(settings: "NavigatorSettings") -> Path | None:
     return network_file(settings) if POLICIES.get(settings.policy) is Ddqn else None
 
 
+def parameters_model(name: str) -> type[Parameters]:
+    """Of a policy's own parameters. The shipped ones have none."""
+    return getattr(find_policy(name), "parameters_model", Parameters) if ":" in name else Parameters
+
+
 def find_policy(name: str) -> type[Policy]:
     """A shipped policy by name, or the user's own as `package.module:Class`."""
     if ":" in name:
         policy: type[Policy] = imported(name)
+        if not (hasattr(policy, "steer") or hasattr(policy, "decide")):
+            raise InputError(f"'{name}' is no policy: it needs a method `steer` or `decide`")
         return policy
     if name not in POLICIES:
         raise unknown("policy", name, POLICIES)

@@ -16,7 +16,7 @@ class NavigatorNode(TrialNode[NavigatorSettings]):
 
     tunable: ClassVar[tuple[str, ...]] = (
         *("speed", "signal_to_noise", "swimming_noise"),
-        *("wall_pause", "turn_rate", "turn_spread"),
+        *("wall_pause", "turn_rate", "turn_spread", "parameters"),
     )
 
     def setup(self) -> None:
@@ -42,8 +42,8 @@ class NavigatorNode(TrialNode[NavigatorSettings]):
         self._navigator = Navigator(self.settings, batch=1, rng=self.random())
 
     def _decide(self, reading: Any) -> Floats:
-        pressure = reading.dynamic_pressure[None]
-        return self._navigator.decide(pressure, self._touching, self._normal_bearing)
+        pressure, depth = reading.dynamic_pressure[None], np.array([reading.depth])
+        return self._navigator.decide(pressure, self._touching, self._normal_bearing, depth)
 
     def _on_contact(self, contact: Any) -> None:
         self._touching[0], self._normal_bearing[0] = contact.touching, contact.normal_bearing

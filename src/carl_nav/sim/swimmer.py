@@ -79,6 +79,6 @@ class Swimmer:
                 pilot.follow(senses, cast("HarnessPlant", self.plant).reckoned_velocity())
         elif reading and isinstance(pilot, Navigator):
             self.command = pilot.decide(
-                reading.dynamic_pressure, sensed.touching, sensed.normal_bearing
+                reading.dynamic_pressure, sensed.touching, sensed.normal_bearing, reading.depth
             )
         return sensed, reading

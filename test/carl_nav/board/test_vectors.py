@@ -48,7 +48,9 @@ def twists(settings, differences, touching, thrusting, bearing):
         samples = np.concatenate([static + differences[step], static], axis=2)
         reading = pitot.update(samples, touching[[step]], thrusting[[step]])
         if step % 3 == 2:
-            twist = navigator.decide(reading.dynamic_pressure, touching[[step]], bearing[[step]])[0]
+            twist = navigator.decide(
+                reading.dynamic_pressure, touching[[step]], bearing[[step]], reading.depth
+            )[0]
         yield twist
 
 
