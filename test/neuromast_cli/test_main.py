@@ -57,7 +57,8 @@ def commands(group):
 )
 def test_every_command_has_an_example_and_takes_json(command):
     assert "Example: neuromast " in command.epilog
-    assert any("--json" in parameter.opts for parameter in command.params)
+    gives_a_result = command.name != "node"
+    assert any("--json" in parameter.opts for parameter in command.params) == gives_a_result
 
 
 def test_help_loads_nothing_heavy():

@@ -50,7 +50,7 @@ def test_on_video_it_swims_ahead_whichever_way_it_set_out(trial, tmp_path):
     rows = [(seconds(m), 8 - m.pose.pose.position.x, m.pose.pose.position.y) for m in poses]
     np.savetxt(table := tmp_path / "top.csv", rows, "%.4f", ",", header="time,x,y", comments="")
     run = shutil.copytree(trial.run.folder, tmp_path / "run")
-    view = "--scale", 1, "--origin", "0,8", "--offset", 0
+    view = "--scale", 1, "--origin", "0,8", "--axes", "x,-y", "--offset", 0
     filmed = in_process("track", "import", run, table, *view)["metrics"]["robots"]["seamour1"]
     true = trial.metrics["robots"]["seamour1"]
     np.testing.assert_allclose(forward(filmed), forward(true), rtol=0.05)

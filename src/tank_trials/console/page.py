@@ -31,12 +31,13 @@ STYLE = """<style>
 .text { padding: .2em .9em .5em; font-size: .85em }
 .lines div { white-space: nowrap; overflow: hidden; text-overflow: ellipsis }
 .message { height: 3.8em; overflow-y: auto }
-.banner { position: fixed; top: 1em; left: 1em; z-index: 99; max-width: min(28em, 90vw);
+.banner { position: fixed; bottom: 1em; left: 1em; z-index: 99; max-width: min(28em, 90vw);
   padding: .5em .9em; border-radius: 4px; background: #c92a2a; color: white; font-weight: bold }
 .fresh { animation: hide 0s 3s forwards }
 .lost { visibility: hidden; animation: show 0s 3s forwards }
 @keyframes hide { to { visibility: hidden } }
 @keyframes show { to { visibility: visible } }
+.mantine-ScrollArea-content div:has(.pins-next) { overflow: visible !important }
 div:has(> .pins-next) + div { position: sticky; top: 0; z-index: 9; padding-top: .5em;
   background: var(--mantine-color-body) }
 </style>"""

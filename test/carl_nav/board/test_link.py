@@ -25,7 +25,7 @@ def test_nan_stale_and_foreign_commands_move_nothing_and_the_first_two_are_repor
     carl.until(lambda: carl.last("board/status").state == State.TETHERED)
 
     def drive(speed, age=0, token=None):
-        command = GuardedTwist(token=token or board._token)
+        command = GuardedTwist(token=token or board._holder.token)
         command.twist.linear.x = speed
         board._on_drive(stamped(command, board.now() - nanoseconds(age)))
         carl.await_frames()

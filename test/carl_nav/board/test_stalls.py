@@ -24,10 +24,10 @@ def carl(tmp_path):
 
 
 def test_after_a_long_silence_the_board_disarms_its_guard_and_commands_do_not_move_it(carl):
-    carl.steer(None)
+    carl.nodes["guard"].closed = True
     carl.until(lambda: carl.last("board/status").state == State.DISARMED)
     assert carl.last("board/status").faults == Fault.COMMANDS_STOPPED
-    carl.steer(FORWARD)
+    carl.nodes["guard"].closed = False
     carl.until(lambda: carl.last("guard/state").state == GuardState.DISARMED)
     carl.wait(0.3)
     assert not carl.motors_run()

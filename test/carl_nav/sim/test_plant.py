@@ -96,5 +96,5 @@ def test_drift_raises_no_plume_detection():
         pressure = pitot.update(
             sensed.pressures, sensed.touching, sensed.thrusting
         ).dynamic_pressure
-        command = navigator.decide(pressure, sensed.touching, sensed.normal_bearing, reading.depth)
+        command = navigator.decide(pressure, sensed.touching, sensed.normal_bearing, robot.depth)
         assert not command[:, 1].any()

@@ -101,7 +101,7 @@ def test_losses_are_not_known_for_a_publisher_that_was_killed(tmp_path):
         process.kill()
     info = in_process("bag", "info", tmp_path / "run")
     assert [info["details"][f"/carl1/{topic}"]["lost"] for topic in ("pitot", "imu")] == [None, 0]
-    assert "not known for /carl1/pitot" in info["notices"][0]
+    assert "not known for /carl1/parameter_changes, /carl1/pitot" in info["notices"][0]
 
 
 def test_a_killed_recorder_leaves_all_but_the_last_second(tmp_path):

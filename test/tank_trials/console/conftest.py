@@ -11,6 +11,11 @@ OFFLINE = [
     "--no-proxy-server",
     "--enable-unsafe-swiftshader",
 ]
+FEW_FRAMES = """{
+    const request = window.requestAnimationFrame;
+    window.requestAnimationFrame = (draw) => setTimeout(() => request(draw), 150);
+    window.cancelAnimationFrame = clearTimeout;
+}"""
 expect.set_options(timeout=90_000)
 
 
@@ -26,8 +31,9 @@ def page():
         pytest.skip("chromium is not installed")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
-        # With no graphics card, each pixel costs.
+        # With no graphics card, each pixel and each frame costs.
         page = browser.new_page(viewport={"width": 1000, "height": 640}, device_scale_factor=0.5)
+        page.add_init_script(FEW_FRAMES)
         requests = []
         page.set_default_timeout(90_000)
         page.on("request", lambda request: requests.append(request.url))

@@ -1,6 +1,7 @@
 """What the page says when a trial stalls, and after each way that it can end."""
 
 import os
+import re
 import signal
 
 import pytest
@@ -49,7 +50,7 @@ def test_a_frozen_trial_shows_wakes_disarmed_and_ends_by_ctrl_c(live, page):
     trial, _ = live("plume")
     trial.send_signal(signal.SIGSTOP)
     expect(page.get_by_text("The trial is frozen")).to_be_visible()
-    says(page, "pressures 3.")
+    says(page, re.compile(r"pressures ([4-9]|\d\d)\.\d s"))
     trial.send_signal(signal.SIGCONT)
     says(page, "Guard: the guard was stalled for")
     os.killpg(trial.pid, signal.SIGINT)
