@@ -176,7 +176,7 @@ ROLES = {
     ),
     "carl_guard": guard(0.12),
     "seamour_plant": Case(
-        {"release": [3.0, 1.0, -1.0], "tank": [9, 2]}, "ground_truth", Odometry, at(3, 1)
+        {"release": [3.0, 1.0, -1.0], "water.tank": [9, 2]}, "ground_truth", Odometry, at(3, 1)
     ),
     "seamour_servos": Case(
         {"backend": "sil", "robot": "seamour"},

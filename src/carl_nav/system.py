@@ -66,8 +66,10 @@ def _models(nodes: Mapping[str, Parameters]) -> list[Path]:
 SYSTEM = System(
     topics=TOPICS,
     roles=(
-        Role("plant", "carl_nav.sim.plant_node:PlantNode", PlantSettings, ("sim",), shared=True),
-        Role("harness", "carl_nav.sim.harness_node:HarnessNode", HarnessSettings, ("sil",)),
+        Role("plant", "carl_nav.sim.plant_node:Carl", PlantSettings, ("sim",), in_world=True),
+        Role(
+            "harness", "carl_nav.sim.harness_node:Board", HarnessSettings, ("sil",), in_world=True
+        ),
         Role("agent", "carl_nav.nodes.agent:AgentNode", AgentSettings, ("hardware",)),
         Role("board", "carl_nav.nodes.board:BoardNode", BoardSettings, ("sil", "hardware")),
         Role(

@@ -56,7 +56,7 @@ SYSTEM = System(
     topics=TOPICS,
     roles=(
         Role(
-            "plant", "flow_observer.sim.plant_node:PlantNode", PlantSettings, ("sim",), shared=True
+            "plant", "flow_observer.sim.plant_node:Swimmer", PlantSettings, ("sim",), in_world=True
         ),
         Role(
             "compensation",

@@ -27,8 +27,8 @@ TOPICS = (
 )
 
 ROLES = (
-    Role("plant", "seamour_gait.sim.plant_node:PlantNode", PlantSettings, ("sim", "sil"),
-         shared=True),
+    Role("plant", "seamour_gait.sim.plant_node:Seamour", PlantSettings, ("sim", "sil"),
+         in_world=True),
     Role("servos", "seamour_gait.nodes.servos:ServosNode", ServoSettings, ("sil", "hardware"),
          after_kill="seamour_gait.devices.after_kill:turn_off"),
     Role("player", "seamour_gait.nodes.player:PlayerNode", PlayerSettings, needs=("servos/state",)),

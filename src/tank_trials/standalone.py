@@ -5,6 +5,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.metadata import entry_points
 from typing import Any, NoReturn
 
@@ -18,7 +19,7 @@ from neuromast_core.threads import one_thread
 from tank_trials.graph.assignment import Assignment
 from tank_trials.graph.middleware import executor_class
 from tank_trials.graph.node import TrialNode
-from tank_trials.graph.plan import CLOCK, DIAGNOSTICS, NodePlan, name_in, robot_topics
+from tank_trials.graph.plan import CLOCK, DIAGNOSTICS, WORLD_NODE, NodePlan, name_in, robot_topics
 from tank_trials.graph.ros_parameters import changed
 from tank_trials.graph.signals import stop_requests
 from tank_trials.graph.system import ENTRY_POINT_GROUP, Role, System, find_system
@@ -75,19 +76,20 @@ def build(executable: str, context: Any) -> TrialNode[Any]:
         raise InputError(f"{name}: {unknown('backend', backend, backends)}")
 
     topics = {name_in(robot, row.name): row for row in robot_topics(system)}
-    node: TrialNode[Any] = kind(
-        Assignment(
-            NodePlan(role.name, "/", role.node, role.name, (robot,)),  # which ROS remaps
-            context,
-            "alone",
-            common.use_sim_time,
-            common.seed,
-            topics | {row.name: row for row in (CLOCK, DIAGNOSTICS)},
-            backends={robot: backend},
-            settings={robot: settings},
-            supplied={robot: taken(kind.supplied_model())},
-        )
+    assignment = Assignment(
+        NodePlan(role.name, "/", role.node, role.name, (robot,)),  # which ROS remaps
+        context,
+        "alone",
+        common.use_sim_time,
+        common.seed,
+        topics | {row.name: row for row in (CLOCK, DIAGNOSTICS)},
+        backends={robot: backend},
+        settings={robot: settings},
+        supplied={robot: taken(kind.supplied_model())},
     )
+    if role.in_world:
+        kind, assignment = imported(WORLD_NODE), replace(assignment, parts=(assignment,))
+    node: TrialNode[Any] = kind(assignment)
     return node
 
 

@@ -37,7 +37,13 @@ def _models(nodes: Mapping[str, Parameters]) -> list[Path]:
 SYSTEM = System(
     topics=TOPICS,
     roles=(
-        Role("plant", "whisker_perception.sim.plant_node:PlantNode", PlantSettings, ("sim",)),
+        Role(
+            "plant",
+            "whisker_perception.sim.plant_node:Head",
+            PlantSettings,
+            ("sim",),
+            in_world=True,
+        ),
         Role(
             "tracker",
             "whisker_perception.nodes.tracker:TrackerNode",

@@ -1,7 +1,8 @@
-"""The node that is the tank, and every simulated CARL in it."""
+"""A CARL of the `sim` backend, as the world's node runs it."""
 
+import math
 from collections import deque
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -11,88 +12,53 @@ from carl_nav.nodes.sensor_messages import SensorMessages
 from carl_nav.sim.plant import Plant, Sensed
 from carl_nav.sim.release import check_release
 from carl_nav.sim.settings import PlantSettings
-from carl_nav.sim.truth import TruthMessage
-from flow_fields.field import FlowField
 from neuromast_core.arrays import Flags, Floats
-from tank_trials.graph.assignment import Supplied
-from tank_trials.graph.cadence import Cadence
-from tank_trials.graph.node import TrialNode
-from tank_trials.graph.scenario import Scenario
 from tank_trials.graph.stamps import nanoseconds
-from tank_trials.graph.water import Water
 from tank_trials.safety.interlock import Interlock
+from tank_trials.world.parts import Simulated
+from tank_trials.world.surroundings import Surroundings
+from tank_trials.world.truth import Truth
 
 SAMPLE_NS = nanoseconds(SAMPLE_PERIOD)
 
 
-class InWater(Supplied):
-    water: Water = Water()
-
-    @classmethod
-    def of(cls, scenario: Scenario, robot: str) -> Self:
-        return cls(water=scenario.water)
-
-
-class PlantNode(TrialNode[PlantSettings]):
-    required = ("release",)
-    supplied: InWater
-
-    def setup(self) -> None:
-        water = self.supplied.water.field(self.assignment.seed)
-        water.velocity(np.zeros((1, 1, 2)), 0.0)  # so that any kernel is loaded before it begins
-        self._robots = [_Robot(self, name, water) for name in self.plan.robots]
-        self.follow_time(self._tick, SAMPLE_PERIOD)
-
-    def reset(self) -> None:
-        self._samples: Cadence | None = None
-        for robot in self._robots:
-            robot.reset()
-
-    def close(self) -> None:
-        for robot in self._robots:
-            robot.interlock.disarm()
-
-    def _tick(self, now: int) -> None:
-        self._samples = self._samples or self.cadence(SAMPLE_NS, now)
-        for stamp in self._samples.due(now):
-            for robot in self._robots:
-                robot.publish_sample(stamp)
-
-
-class _Robot:
+class Carl(Simulated[PlantSettings]):
     """Steps its plant ten samples at a time, and lets them out as their stamps come due."""
 
-    def __init__(self, node: PlantNode, name: str, water: FlowField) -> None:
-        self._node, self._name, self._water = node, name, water
-        self._settings = node.settings_of(name)
-        check_release(name, self._settings, node.supplied.water.tank)
-        self.interlock = Interlock(node, name, "drive", self._settings.watchdog)
-        self._outputs = {
-            topic: node.output(topic, name)
-            for topic in ("pressures", "imu", "wall_contact", "ground_truth")
-        }
-        frame = node.frame(robot=name)
-        self._messages, self._truth = SensorMessages(frame), TruthMessage(frame)
+    required = ("release",)
+    period = SAMPLE_PERIOD
+    body: Plant
 
-    def reset(self) -> None:
-        self.interlock.disarm()
-        self._plant = Plant(
-            self._settings,
-            self._water,
-            self._node.supplied.water.tank,
-            np.array([self._settings.release]),
-            self._node.random(self._name),
+    def setup(self) -> None:
+        check_release(self.robot, self.settings, self.supplied.water.tank)
+        self._interlock = Interlock(self.node, self.robot, "drive", self.settings.watchdog)
+        topics = ("pressures", "imu", "wall_contact", "ground_truth")
+        self._outputs = {topic: self.output(topic) for topic in topics}
+        self._messages, self._truth = SensorMessages(self.frame()), Truth(self.frame())
+
+    def reset(self, surroundings: Surroundings) -> None:
+        self._interlock.disarm()
+        surroundings.flow.velocity(np.zeros((1, 1, 2)), 0.0)
+        self.body = Plant(
+            self.settings,
+            surroundings.flow,
+            surroundings.tank,
+            np.array([self.settings.release]),
+            self.random(),
             step=STATUS_PERIOD,
             samples=SAMPLES,
         )
         self._due: deque[tuple[Floats, list[float]]] = deque()
 
-    def publish_sample(self, stamp: int) -> None:
+    def close(self) -> None:
+        self._interlock.disarm()
+
+    def step(self, stamp: int) -> None:
         if not self._due:
-            if self._plant.failed:
+            if self.body.failed:
                 return
-            self._sensed = self._plant.advance(*_as_rows(self.interlock.command(stamp - SAMPLE_NS)))
-            inertial = self._plant.read_imu()[:, 0].tolist()
+            self._sensed = self.body.advance(*_as_rows(self._interlock.command(stamp - SAMPLE_NS)))
+            inertial = self.body.read_imu()[:, 0].tolist()
             self._due.extend(zip(self._sensed.pressures[:, 0], inertial, strict=True))
         pressures, motion = self._due.popleft()
         self._outputs["pressures"].publish(self._messages.pressures(stamp, pressures))
@@ -106,11 +72,17 @@ class _Robot:
         self._outputs["wall_contact"].publish(self._messages.contact(stamp, *contact))
 
     def _publish_truth(self, stamp: int) -> None:
-        plant = self._plant
+        plant = self.body
         position = *plant.position[0].tolist(), -float(plant.depth[0])
         velocity = plant.in_body_frame(plant.velocity)[0].tolist()
-        truth = self._truth.at(stamp, position, plant.heading[0], velocity, plant.yaw_rate[0])
-        self._outputs["ground_truth"].publish(truth)
+        half = plant.heading[0] / 2
+        attitude, turning = (
+            (0.0, 0.0, math.sin(half), math.cos(half)),
+            (0.0, 0.0, float(plant.yaw_rate[0])),
+        )
+        self._outputs["ground_truth"].publish(
+            self._truth.at(stamp, position, attitude, velocity, turning)
+        )
 
 
 def _as_rows(command: Any | None) -> tuple[Floats, Flags]:

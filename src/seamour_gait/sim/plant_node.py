@@ -1,11 +1,10 @@
-"""The node that is the pool, and every simulated SEAMOUR in it."""
+"""A SEAMOUR of the `sim` or `sil` backend, as the world's node runs it."""
 
 import math
 from array import array
-from typing import Any, Self, cast
+from typing import Any, Self
 
 import numpy as np
-from nav_msgs.msg import Odometry
 from sensor_msgs.msg import JointState
 
 from neuromast_core.arrays import Floats
@@ -16,115 +15,92 @@ from seamour_gait.nodes.actuator import Actuator
 from seamour_gait.settings import PlantSettings, ServoSettings
 from seamour_gait.sim.layout import RATES
 from seamour_gait.sim.plant import Plant
-from tank_trials.graph.assignment import InTank
-from tank_trials.graph.cadence import Cadence
-from tank_trials.graph.node import TrialNode
 from tank_trials.graph.scenario import Scenario
 from tank_trials.graph.stamps import nanoseconds, stamped
+from tank_trials.world.parts import InWater, Simulated
+from tank_trials.world.surroundings import Surroundings
+from tank_trials.world.truth import Truth
 
 FRAME = nanoseconds(FRAME_PERIOD)
 FRAMES_A_POSE = 2
 UNPOWERED = np.full(len(JOINTS), np.nan)
 
 
-class Pool(InTank):
+class Pool(InWater):
     servos: ServoSettings = ServoSettings()
 
     @classmethod
     def of(cls, scenario: Scenario, robot: str) -> Self:
         servos = settings_in(scenario.robots[robot].nodes, "servos", ServoSettings)
-        return cls(tank=scenario.water.tank, servos=servos)
+        return cls(water=scenario.water, servos=servos)
 
 
-class PlantNode(TrialNode[PlantSettings]):
+class Seamour(Simulated[PlantSettings]):
     required = ("release",)
     supplied: Pool
+    period = FRAME_PERIOD
+    body: Plant
 
     def setup(self) -> None:
-        backends = {"sim": _Commanded, "sil": _Pulsed}
-        self._robots = [
-            backends[self.assignment.backends[name]](self, name) for name in self.plan.robots
-        ]
-        self.follow_time(self._tick, FRAME_PERIOD)
-
-    def reset(self) -> None:
-        self._frames: Cadence | None = None
-        for robot in self._robots:
-            robot.reset()
-
-    def _tick(self, now: int) -> None:
-        if self._frames is None:
-            # Half a frame early on the wall clock, so that a timer's jitter never skips one.
-            self._frames = Cadence(FRAME, now if self.assignment.simulated else now - FRAME // 2)
-        for stamp in self._frames.due(now):
-            for robot in self._robots:
-                robot.advance(stamp)
-
-
-class _Swimmer:
-    def __init__(self, node: PlantNode, name: str) -> None:
-        self._settings, self._tank = node.settings_of(name), node.supplied.tank
-        self._servos = cast("Pool", node.assignment.supplied[name]).servos
-        self._robot = Robot.load(self._settings.robot)
-        self._poses = node.output("ground_truth", name)
-        self._joint_states = node.output("joint_states", name)
-        self._truth = Odometry(child_frame_id=node.frame(robot=name))
-        self._truth.header.frame_id = "tank"
+        self._description = Robot.load(self.settings.robot)
+        self._servos = _Commanded(self) if self.backend == "sim" else _Pulsed(self)
+        self._poses, self._joint_states = self.output("ground_truth"), self.output("joint_states")
+        self._truth = Truth(self.frame())
         self._joints = JointState(name=[joint.name for joint in SKELETON])
 
-    def targets(self, stamp: int) -> Floats:
-        """For the frame that ends at `stamp`."""
-        raise NotImplementedError
-
-    def reset(self) -> None:
-        corners = np.array([[0, 0, -self._settings.pool_depth], [*self._tank, 0]])
-        self._plant = Plant(self._robot, np.array(self._settings.release), *corners)
+    def reset(self, surroundings: Surroundings) -> None:
+        corners = np.array([[0, 0, -self.settings.pool_depth], [*surroundings.tank, 0]])
+        self.body = Plant(self._description, np.array(self.settings.release), *corners)
+        self._servos.reset()
         self._frames = 0
 
-    def advance(self, stamp: int) -> None:
-        self._plant.advance(self.targets(stamp))
+    def begins(self, now: int) -> int:
+        return now
+
+    def step(self, stamp: int) -> None:
+        self.body.advance(self._servos.targets(stamp))
         if self._frames % FRAMES_A_POSE == 0:
             self._publish(stamp)
         self._frames += 1
 
     def _publish(self, stamp: int) -> None:
-        row, at = self._plant.row.tolist(), RATES.slices
-        pose, twist = self._truth.pose.pose, self._truth.twist.twist
-        pose.position.x, pose.position.y, pose.position.z = row[at["position"]]
-        turn, length = pose.orientation, math.hypot(*row[at["attitude"]])
-        turn.x, turn.y, turn.z, turn.w = (part / length for part in row[at["attitude"]])
-        linear, angular = twist.linear, twist.angular
-        linear.x, linear.y, linear.z, angular.x, angular.y, angular.z = row[at["twist"]]
-        self._joints.position = array("d", self._plant.angles.tolist() + row[at["bend"]])
-        self._poses.publish(stamped(self._truth, stamp))
+        row, at = self.body.row.tolist(), RATES.slices
+        length, twist = math.hypot(*row[at["attitude"]]), row[at["twist"]]
+        attitude = [part / length for part in row[at["attitude"]]]
+        self._poses.publish(
+            self._truth.at(stamp, row[at["position"]], attitude, twist[:3], twist[3:])
+        )
+        self._joints.position = array("d", self.body.angles.tolist() + row[at["bend"]])
         self._joint_states.publish(stamped(self._joints, stamp))
 
 
-class _Commanded(_Swimmer):
+class _Commanded:
     """In `sim`, the plant is its own driver."""
 
-    def __init__(self, node: PlantNode, name: str) -> None:
-        super().__init__(node, name)
-        self._actuator = Actuator(node, name, self._servos, self._settings.robot)
+    def __init__(self, plant: Seamour) -> None:
+        servos = plant.supplied.servos
+        self._actuator = Actuator(plant.node, plant.robot, servos, plant.settings.robot)
 
     def reset(self) -> None:
-        super().reset()
         self._actuator.reset()
 
     def targets(self, stamp: int) -> Floats:
+        """For the frame that ends at `stamp`."""
         self._actuator.follow(stamp - FRAME, FRAME_PERIOD)
         self._actuator.publish(stamp)
         return self._actuator.slew.angles if self._actuator.slew.powered else UNPOWERED
 
 
-class _Pulsed(_Swimmer):
+class _Pulsed:
     """In `sil`, its servos are as their calibration says, and obey the last pulses heard of."""
 
-    def __init__(self, node: PlantNode, name: str) -> None:
-        super().__init__(node, name)
-        self._calibration = self._servos.calibrated("sil")
+    def __init__(self, plant: Seamour) -> None:
+        self._calibration = plant.supplied.servos.calibrated("sil")
+        plant.node.listen("servos/pulses", self._on_pulses, plant.robot)
         self._targets: Floats = UNPOWERED
-        node.listen("servos/pulses", self._on_pulses, name)
+
+    def reset(self) -> None:
+        """The chip keeps its pulses."""
 
     def targets(self, stamp: int) -> Floats:
         return self._targets

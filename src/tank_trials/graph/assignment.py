@@ -51,3 +51,5 @@ class Assignment:
     """For any files that it writes."""
     key: Key = field(default_factory=Key)
     deliveries: Deliveries = field(default_factory=Deliveries)
+    parts: "tuple[Assignment, ...]" = ()
+    """Those of its plan's parts."""

@@ -122,7 +122,7 @@ class TrialNode(Node, Generic[Settings]):  # type: ignore[misc]
         return self.full_topic(link, robot)[1:]
 
     def output(self, topic: str, robot: str | None = None) -> Output:
-        name, row = self.full_topic(topic, robot), self._row(topic)
+        row = self._row(name := self.full_topic(topic, robot))
         if name not in self.outputs:
             publisher = self.create_publisher(message_class(row), name, QOS[row.qos])
             self.outputs[name] = Output(publisher, self.assignment.deliveries)
@@ -132,7 +132,7 @@ class TrialNode(Node, Generic[Settings]):  # type: ignore[misc]
         self, topic: str, handler: Handler, robot: str | None = None, *, raw: bool = False
     ) -> None:
         """Take messages as they arrive. A node with state uses `join` instead."""
-        name, row = self.full_topic(topic, robot), self._row(topic)
+        row = self._row(name := self.full_topic(topic, robot))
         deliveries = self.assignment.deliveries
 
         def deliver(message: Any) -> None:
@@ -207,7 +207,7 @@ class TrialNode(Node, Generic[Settings]):  # type: ignore[misc]
         for advance in self._ticks:
             advance()
 
-    def _row(self, topic: str) -> Topic:
-        if (name := self.full_topic(topic)) not in self.topics:
+    def _row(self, name: str) -> Topic:
+        if name not in self.topics:
             raise unknown("topic", name, self.topics)
         return self.topics[name]

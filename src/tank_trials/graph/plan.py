@@ -35,6 +35,7 @@ PARAMETER_CHANGES = Topic(
 CONDUCTOR = "/conductor"
 RECORDER = "/recorder"
 CONSOLE = "/console"
+WORLD, WORLD_NODE = "world", "tank_trials.world.node:WorldNode"
 BEACON = "beacon"
 """The role that answers for a host other than the first."""
 
@@ -49,6 +50,8 @@ class NodePlan:
     robots: tuple[str, ...] = ()
     host: str = ""
     """Empty for the first host, or the only one."""
+    parts: "tuple[NodePlan, ...]" = ()
+    """The bodies and sensors of a world, each as if it were a node."""
 
     @property
     def full_name(self) -> str:
@@ -64,14 +67,21 @@ def plan_nodes(scenario: Scenario) -> list[NodePlan]:
     nodes = [NodePlan("conductor", "/", f"tank_trials.{conductor}", "conductor")]
     others = list(scenario.hosts)[1:]
     shared: dict[tuple[str, str, str, str], list[str]] = {}
+    worlds: dict[str, list[NodePlan]] = {}
     for name, robot in scenario.robots.items():
         for role in robot.roles:
             node = robot.replace.get(role.name, role.node)
             host = robot.place[role.name] if robot.place.get(role.name) in others else ""
-            if role.shared and node == role.node:
+            plan = NodePlan(role.name, f"/{name}", node, role.name, (name,), host)
+            if role.in_world and node == role.node:
+                worlds.setdefault(host, []).append(plan)
+            elif role.shared and node == role.node:
                 shared.setdefault((robot.system, role.name, node, host), []).append(name)
             else:
-                nodes.append(NodePlan(role.name, f"/{name}", node, role.name, (name,), host))
+                nodes.append(plan)
+    for host, parts in worlds.items():
+        title = "_".join(filter(None, (WORLD, host)))
+        nodes.append(NodePlan(title, "/", WORLD_NODE, WORLD, host=host, parts=tuple(parts)))
     for (system, role_name, node, host), robots in shared.items():
         title = "_".join(filter(None, (system, role_name, host)))
         nodes.append(NodePlan(title, "/", node, role_name, tuple(robots), host))

@@ -41,12 +41,14 @@ class Role:
 
     name: str
     node: str
-    """Import path of a `TrialNode`."""
+    """Import path of a `TrialNode`, or of a `Simulated` if it is `in_world`."""
     parameters: type[Parameters]
     backends: tuple[str, ...] | None = None
     """The backends that need it; None for all."""
     shared: bool = False
-    """One node serves all the robots of this system, as simulated water does."""
+    """One node serves all the robots of this system."""
+    in_world: bool = False
+    """It is a body in the one water, which the world's node steps."""
     needs: tuple[str, ...] = ()
     """The sensor topics that a bag must hold for it to be replayed."""
     variant: "Callable[[Parameters], Role | None] | None" = None

@@ -34,27 +34,31 @@ class Trial:
         return Roll([node.full_name for node in plan_nodes(self.run.scenario)])
 
     def build(self, plan: NodePlan) -> TrialNode[Any]:
+        kind, assignment = imported(plan.node), self._assign(plan)
+        node: TrialNode[Any] = (
+            kind(assignment, self) if issubclass(kind, TrialPart) else kind(assignment)
+        )
+        return node
+
+    def _assign(self, plan: NodePlan) -> Assignment:
         kind, scenario = imported(plan.node), self.run.scenario
         robots = {name: scenario.robots[name] for name in plan.robots}
-        assignment = Assignment(
+        return Assignment(
             plan,
             self.context,
             "lock-step" if self.lock_step else "realtime",
             scenario.simulated,
             scenario.seed,
             self.topics,
-            backends={name: robot.backend for name, robot in robots.items()},
+            backends={name: robot.backend for name, robot in scenario.robots.items()},
             settings={name: robot.nodes[plan.role] for name, robot in robots.items()},
             supplied={name: kind.supplied_model().of(scenario, name) for name in robots},
             started=lambda: not self.roll.missing(RollCall.READY),
             folder=self.run.folder,
             key=Key.of(scenario.hosts),
             deliveries=self.deliveries,
+            parts=tuple(map(self._assign, plan.parts)),
         )
-        node: TrialNode[Any] = (
-            kind(assignment, self) if issubclass(kind, TrialPart) else kind(assignment)
-        )
-        return node
 
 
 class TrialPart(TrialNode[Any]):

@@ -70,6 +70,12 @@ class Simulated(Part[Settings]):
 
     body: Body
     """A batch of one."""
+    early: ClassVar[bool] = False
+    """Whether it runs before the trial begins, as a board must to find its link."""
+
+    def begins(self, now: int) -> int:
+        """ns, a period before its first step, given the first time that the node hears of."""
+        return 0 if self.node.assignment.simulated else now
 
     def reset(self, surroundings: Surroundings) -> None:
         """Build its `body` afresh. Called after `setup`, and whenever time jumps back."""

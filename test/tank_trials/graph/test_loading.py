@@ -53,7 +53,7 @@ def test_a_setting_reaches_every_robot_or_the_one_that_it_names():
 
 def test_simulated_robots_share_one_world_node():
     names = [node.full_name for node in plan_nodes(scenario(robots=2))]
-    assert [name for name in names if "plant" in name] == ["/carl_plant"]
+    assert [name for name in names if "plant" in name or "world" in name] == ["/world"]
     assert {"/carl1/guard", "/carl2/guard", "/recorder"} < set(names)
 
 
