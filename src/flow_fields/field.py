@@ -1,4 +1,4 @@
-"""The one interface to moving water."""
+"""Moving water in a plane. `flow_fields.flow` has water that fills a tank."""
 
 from typing import Protocol
 

@@ -20,11 +20,8 @@ def at_jets(water: "Water", file: FieldFile) -> bool:
 
 def check_field(water: "Water", file: FieldFile) -> None:
     path, masked = file.path, file.attributes["masked_vectors"]
-    if not file.attributes["peak_w"]:
-        raise InputError(
-            f"{path} has no upward flow w, so a robot would feel still water; use a horizontal "
-            "plane of stereo PIV or of a 3D solution, such as `neuromast flow jet` makes"
-        )
+    if not file.attributes["peak_speed"]:
+        raise InputError(f"{path} is zero everywhere, so a robot would feel still water")
     if file.units != "SI":
         raise InputError(
             f"{path} is in units of D and U; give them in m and m/s with: "
@@ -39,7 +36,8 @@ def check_field(water: "Water", file: FieldFile) -> None:
 
 
 def check_duration(water: "Water", file: FieldFile, duration: float) -> None:
-    if not (water.loop or at_jets(water, file) or file.duration >= duration + OVERRUN):
+    endless = water.loop or at_jets(water, file) or len(file.time) == 1
+    if not (endless or file.duration >= duration + OVERRUN):
         raise InputError(
             f"{file.path} lasts {file.duration:g} s, and a trial of {duration:g} s needs "
             f"{duration + OVERRUN:g}; set water.loop=true to repeat it, or shorten the trial"
