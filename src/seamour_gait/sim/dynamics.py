@@ -18,7 +18,7 @@ from seamour_gait.method.robot import normal_axis
 from seamour_gait.sim import forces
 from seamour_gait.sim.algebra import rotation_of, sin_cos, solve_symmetric, turning_rate
 from seamour_gait.sim.coefficients import LINKS, PLATES, TIPS
-from seamour_gait.sim.layout import RATES, STATE, Packing
+from seamour_gait.sim.layout import FLOW, IN_FLOW, RATES, STATE, Packing
 
 Named = Mapping[str, Any]
 
@@ -66,8 +66,10 @@ def posture(model: Named, angles: Numbers, rates: Numbers) -> Numbers:
     )
 
 
-def rates(model: Named, posture_row: Numbers, state_row: Numbers) -> Numbers:
-    """The rate of the state, and the velocities and shoulder momenta found on the way."""
+def rates(
+    model: Named, posture_row: Numbers, state_row: Numbers, flow_row: Numbers | None = None
+) -> Numbers:
+    """The rate of the state and what is found on the way: `RATES`, or in a `FLOW`, `IN_FLOW`."""
     held, state = POSTURE.unpack(posture_row), STATE.unpack(state_row)
     frames = {BODY: Frame.of_body().shifted(_centre(model, BODY))}
     for link, *parts in zip(_MOVED, held["rotation"], held["position"], held["twist"], strict=True):
@@ -81,10 +83,14 @@ def rates(model: Named, posture_row: Numbers, state_row: Numbers) -> Numbers:
     twists = {link: frame.absolute_twist(twist) for link, frame in frames.items()}
     for hinge, rate in zip(HINGES, bend_rates, strict=True):
         twists[hinge.child] = twists[hinge.child] + _screw(model, hinge) * rate
-    wrenches = _water(model, twists)
+    rotation = rotation_of(state["attitude"])
+    if flow_row is None:
+        wrenches, links = _drag(model, twists), {}
+    else:
+        flow = FLOW.unpack(flow_row)
+        wrenches, links = _in_flow(model, flow, state["position"], rotation, frames, twists)
     on_body = {link: frames[link].on_body(wrench) for link, wrench in wrenches.items()}
 
-    rotation = rotation_of(state["attitude"])
     up = rotation[2]
     hydrostatic = np.concatenate([up * -model["weight"], cross(model["righting"], up)])
     stiffness, damping = model["hinge"]
@@ -94,7 +100,7 @@ def rates(model: Named, posture_row: Numbers, state_row: Numbers) -> Numbers:
         for hinge, tip in zip(HINGES, TIPS, strict=True)
     ]
     spins, loads = _shoulders(model, held, frames, twist, twists, on_body)
-    return RATES.pack(
+    return (IN_FLOW if links else RATES).pack(
         position=rotation @ twist[:3],
         attitude=turning_rate(state["attitude"], twist[3:]),
         bend=bend_rates,
@@ -103,6 +109,7 @@ def rates(model: Named, posture_row: Numbers, state_row: Numbers) -> Numbers:
         shoulder_impulse=loads,
         twist=twist,
         shoulder_momentum=spins,
+        **links,
     )
 
 
@@ -123,10 +130,47 @@ def _velocities(
     return velocity[:6], velocity[6:]
 
 
-def _water(model: Named, twists: Mapping[str, Numbers]) -> dict[str, Numbers]:
+def _in_flow(
+    model: Named,
+    flow: Named,
+    position: Numbers,
+    rotation: Numbers,
+    frames: Mapping[str, Frame],
+    twists: Mapping[str, Numbers],
+) -> tuple[dict[str, Numbers], dict[str, Any]]:
+    """The water's wrench on each link, and what `IN_FLOW` has beyond `RATES`."""
+    axes = {link: rotation @ frames[link].rotation for link in LINKS}
+    flows = {
+        link: np.concatenate([velocity @ axes[link], np.zeros(3)])
+        for link, velocity in zip(LINKS, flow["velocity"], strict=True)
+    }
+    through = {link: twists[link] - flows[link] for link in LINKS}
+    drag = _drag(model, through, flow["sections"] @ rotation - flows[BODY][:3])
+    wrenches = {
+        link: drag[link]
+        + forces.ideal_flow_wrench(
+            through[link], _inertia(model, link)[:3], flows[link][:3], acceleration @ axes[link]
+        )
+        for link, acceleration in zip(LINKS, flow["acceleration"], strict=True)
+    }
+    drifting = {link: _inertia(model, link) * flows[link] for link in LINKS}
+    whole: Any = sum(frames[link].on_body(drifting[link]) for link in LINKS)
+    return wrenches, {
+        "link_rotation": [axes[link] for link in LINKS],
+        "link_position": [position + rotation @ frames[link].position for link in LINKS],
+        "link_twist": [twists[link] for link in LINKS],
+        "link_drag": [drag[link] for link in LINKS],
+        "drifting": [*whole, *(_screw(model, each) @ drifting[each.child] for each in HINGES)],
+    }
+
+
+def _drag(
+    model: Named, twists: Mapping[str, Numbers], along_body: Numbers | None = None
+) -> dict[str, Numbers]:
+    """Of twists through the water. `along_body` is how the flow differs at each section."""
     sections, body, pelvis = model["sections"], twists[BODY], twists["pelvis"]
     hull = {
-        BODY: forces.cross_flow_wrench(body, sections[1:-1])
+        BODY: forces.cross_flow_wrench(body, sections[1:-1], along_body)
         + forces.surge_wrench(body, model["surge"]),
         "head": forces.cross_flow_wrench(twists["head"], sections[:1]),
         "pelvis": forces.cross_flow_wrench(pelvis, sections[-1:])

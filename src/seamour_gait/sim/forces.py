@@ -1,6 +1,7 @@
-"""What still water does to a moving link, beyond its added mass. None of it can add energy.
+"""What water does to a moving link, beyond its added mass. In still water none of it adds energy.
 
-Each function takes a twist at the link's centre, in its own axes, and gives a wrench there.
+Each function takes a twist through the water at the link's centre, in its own axes, and gives a
+wrench there.
 """
 
 from typing import Any
@@ -24,10 +25,11 @@ def plate_wrench(twist: Numbers, plate: Numbers, normal: int, *, free_end: bool)
     return wrench
 
 
-def cross_flow_wrench(twist: Numbers, sections: Numbers) -> Numbers:
+def cross_flow_wrench(twist: Numbers, sections: Numbers, flows: Numbers | None = None) -> Numbers:
+    """`flows` are the water's velocities at the sections, less that which `twist` allows for."""
     wrench: Numbers = np.zeros(6)
-    for x, along_y, along_z in sections:
-        velocity = _velocity_at(twist, x)
+    for index, (x, along_y, along_z) in enumerate(sections):
+        velocity = _velocity_at(twist, x) - (0 if flows is None else flows[index])
         speed = (velocity[1] * velocity[1] + velocity[2] * velocity[2]) ** 0.5
         wrench = wrench - _acting_at(x, np.array([0, along_y, along_z]) * velocity * speed)
     return wrench
@@ -39,6 +41,22 @@ def surge_wrench(twist: Numbers, drag: Any) -> Numbers:
 
 def tail_wrench(twist: Numbers, tail: Numbers) -> Numbers:
     return _shed(twist, tail[0], tail[1], (1, 2))
+
+
+def ideal_flow_wrench(
+    twist: Numbers, inertia: Numbers, flow: Numbers, acceleration: Numbers
+) -> Numbers:
+    """What a flow adds to Kirchhoff's equations, so that they hold for motion relative to it.
+
+    The link displaces its own mass, so the pressure that accelerates the water gives it the same
+    acceleration (Auton, Hunt and Prud'homme, 1988). The rest takes the flow out of the turning of
+    its added mass, and out of Munk's moment. `inertia` is along its axes, with the added mass.
+    """
+    through, turning = twist[:3], twist[3:]
+    over_ground = through + flow
+    force = inertia * (acceleration - cross(turning, flow)) + cross(turning, inertia * flow)
+    munk = cross(over_ground, inertia * over_ground) - cross(through, inertia * through)
+    return np.concatenate([force, munk])
 
 
 def _shed(twist: Numbers, x: Any, added_mass: Any, axes: tuple[int, ...]) -> Numbers:

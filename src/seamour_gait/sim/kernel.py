@@ -21,17 +21,20 @@ from seamour_gait import joints
 from seamour_gait.method import kinematics, robot
 from seamour_gait.method.kinematics import Numbers
 from seamour_gait.sim import algebra, coefficients, dynamics, forces, layout
-from seamour_gait.sim.layout import RATES, STATE, Packing
+from seamour_gait.sim.layout import FLOW, IN_FLOW, RATES, STATE, Packing
 
 MODEL = Packing(
     **{n: coefficients.COEFFICIENTS[n].shape for n in coefficients.COEFFICIENTS.names or ()}
 )
 SERVOS = len(joints.JOINTS)
-STATES, OUTPUTS = STATE.size, RATES.size
+STATES, OUTPUTS, OUTPUTS_IN_FLOW = STATE.size, RATES.size, IN_FLOW.size
 
 
 def _vectorised(formula: Callable[..., Numbers], *sizes: int) -> Any:
-    """`formula(a, b, c)` as `compiled(a, b, c, out)`, over arrays of [size, WIDTH]."""
+    """`formula(a, b, c, d)` as `compiled(a, b, c, d, out)`, over arrays of [size, WIDTH].
+
+    A `d` that is None is left out.
+    """
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         def address(argument: int, row: int) -> Any:
@@ -43,41 +46,50 @@ def _vectorised(formula: Callable[..., Numbers], *sizes: int) -> Any:
         inputs = [
             np.array([Lanes.load(builder, address(argument, row)) for row in range(size)])
             for argument, size in enumerate(sizes)
+            if signature.args[argument] != types.none
         ]
         for row, value in enumerate(formula(MODEL.unpack(inputs[0]), *inputs[1:])):
             if not isinstance(value, Lanes):
                 value = Lanes.filled(builder, ir.FloatType()(float(value)))
-            value.store(address(len(sizes), row))
+            value.store(address(-1, row))
 
-    def declare(_: Any, a: Any, b: Any, c: Any, out: Any) -> Any:
-        return types.void(a, b, c, out), emit
+    def declare(_: Any, a: Any, b: Any, c: Any, d: Any, out: Any) -> Any:
+        return types.void(a, b, c, d, out), emit
 
     return intrinsic(declare)
 
 
 _posture = _vectorised(dynamics.posture, MODEL.size, SERVOS, SERVOS)
-_rates = _vectorised(dynamics.rates, MODEL.size, dynamics.POSTURE.size, STATES)
+_rates = _vectorised(dynamics.rates, MODEL.size, dynamics.POSTURE.size, STATES, FLOW.size)
 
 
 def _swim(
-    model: Any, angles: Any, rates: Any, step: Any, trace: Any, postures: Any, scratch: Any
+    model: Any,
+    angles: Any,
+    rates: Any,
+    flow: Any,
+    step: Any,
+    trace: Any,
+    postures: Any,
+    scratch: Any,
 ) -> None:
     """Classical Runge-Kutta from the state in `trace[0]`, filling every row of `trace`.
 
     `angles` and `rates` give the servos at each half step of one cycle, both ends included, and the
-    cycle repeats.
+    cycle repeats. Still water has a `flow` of None, and is compiled apart, to do less.
     """
+    outputs = OUTPUTS if flow is None else OUTPUTS_IN_FLOW
     for sample in range(len(angles)):
-        _posture(model, angles[sample], rates[sample], postures[sample])
+        _posture(model, angles[sample], rates[sample], None, postures[sample])
     trial, slope, steps = scratch[0], scratch[1], len(trace) - 1
     for n in range(steps + 1):
         # The last row belongs to the end of a cycle, where the servos' rates may be about to jump.
         phase = 2 * (n % (len(angles) // 2) if n < steps else (n - 1) % (len(angles) // 2) + 1)
         now, after = trace[n], trace[min(n + 1, steps)]
         for stage in range(4):
-            _rates(model, postures[phase + (stage + 1) // 2], trial if stage else now, slope)
+            _rates(model, postures[phase + (stage + 1) // 2], trial if stage else now, flow, slope)
             if stage == 0:
-                for row in range(STATES, OUTPUTS):
+                for row in range(STATES, outputs):
                     for lane in range(WIDTH):
                         now[row, lane] = slope[row, lane]
                 if n == steps:

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 
 from seamour_gait.method.kinematics import Numbers
+from seamour_gait.method.robot import SECTIONS
+from seamour_gait.sim.coefficients import LINKS
 
 
 class Packing:
@@ -38,3 +40,18 @@ STATE = Packing(
 )
 RATES = Packing(**STATE.shapes, twist=(6,), shoulder_momentum=(6,))
 """The state or its rate, and then what follows from the state at that instant."""
+
+FLOW = Packing(
+    velocity=(len(LINKS), 3),  # m/s at each link, in the world's axes
+    acceleration=(len(LINKS), 3),  # m/s², of the water that is there
+    sections=(SECTIONS - 2, 3),  # m/s at each of the body's own sections
+)
+IN_FLOW = Packing(
+    **RATES.shapes,
+    link_rotation=(len(LINKS), 3, 3),  # from each link's axes to the world's
+    link_position=(len(LINKS), 3),  # m, of its centre in the world
+    link_twist=(len(LINKS), 6),  # there, in its own axes
+    link_drag=(len(LINKS), 6),  # the wrench there whose opposite it leaves in the water
+    drifting=(8,),  # `momentum` and `hinge_momentum` with which it would move with the flow
+)
+"""What the model gives in a `FLOW`."""

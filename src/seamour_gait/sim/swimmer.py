@@ -16,7 +16,7 @@ from seamour_gait.method.strokes import Beats
 from seamour_gait.sim import kernel
 from seamour_gait.sim.coefficients import LINKS, PLATES, TIPS, Coefficients
 from seamour_gait.sim.dynamics import POSTURE
-from seamour_gait.sim.layout import RATES, STATE
+from seamour_gait.sim.layout import IN_FLOW, RATES, STATE
 
 STEP = 0.03  # s; bench/parts/gait.py measures its error
 SHORTEST_STEP = 0.001  # s that a robot may need, which bounds the time and memory of a swim
@@ -43,12 +43,12 @@ class Swims:
     step: float
     """s between rows."""
     lanes: Floats
-    """The kernel's trace, [blocks, rows, `RATES`, WIDTH]. Only what is asked for is rearranged."""
+    """The kernel's trace, [blocks, rows, `RATES` or `IN_FLOW`, WIDTH]."""
     angles: Floats
     """rad, [blocks, half steps of one cycle, joints, WIDTH]."""
 
     def __getitem__(self, name: str) -> Floats:
-        """One of `RATES`, [swims, rows, size]."""
+        """One part of the trace, [swims, rows, size]. Only what is asked for is rearranged."""
         return self._by_swim(self._part(name))
 
     @property
@@ -56,7 +56,7 @@ class Swims:
         return np.arange(self.lanes.shape[1]) * self.step
 
     def row(self, index: int) -> Floats:
-        """[swims, `RATES`]."""
+        """[swims, `RATES` or `IN_FLOW`]."""
         return self._by_swim(self.lanes[:, index])
 
     def pose(self, rows: Any = slice(None)) -> Floats:
@@ -88,7 +88,7 @@ class Swims:
         return total[:, rows:] - total[:, :-rows]
 
     def _part(self, name: str) -> Floats:
-        return self.lanes[:, :, RATES.slices[name]]
+        return self.lanes[:, :, IN_FLOW.slices[name]]
 
     def _by_swim(self, lanes: Floats) -> Floats:
         grouped = lanes.transpose(0, -1, *range(1, lanes.ndim - 1))
@@ -155,19 +155,30 @@ def swim(
 
 
 def integrate(
-    models: Coefficients, angles: Floats, rates: Floats, step: float, steps: int, state: Floats
+    models: Coefficients,
+    angles: Floats,
+    rates: Floats,
+    step: float,
+    steps: int,
+    state: Floats,
+    flow: Floats | None = None,
 ) -> Swims:
-    """`angles` and `rates` are [swims, joints, half steps of a cycle], which repeats."""
+    """`angles` and `rates` are [swims, joints, half steps of a cycle], which repeats.
+
+    The water is still, or holds to `flow` [swims, `FLOW`] throughout.
+    """
     swims = max(map(len, (models, angles, state)))
     blocks = -(-swims // WIDTH)
     numbers = models.view(np.float32).reshape(len(models), -1)
     servos = (each.transpose(0, 2, 1) for each in (angles, rates))
     inputs = [_in_lanes(each, blocks) for each in (numbers, *servos)]
-    trace = np.empty((blocks, steps + 1, RATES.size, WIDTH), np.float32)
+    flows = [None] * blocks if flow is None else _in_lanes(flow, blocks)
+    outputs = (RATES if flow is None else IN_FLOW).size
+    trace = np.empty((blocks, steps + 1, outputs, WIDTH), np.float32)
     trace[:, 0, : STATE.size] = _in_lanes(state, blocks)
     postures = np.empty((angles.shape[-1], POSTURE.size, WIDTH), np.float32)
-    scratch = np.empty((2, RATES.size, WIDTH), np.float32)
-    for *block, rows in zip(*inputs, trace, strict=True):
+    scratch = np.empty((2, outputs, WIDTH), np.float32)
+    for *block, rows in zip(*inputs, flows, trace, strict=True):
         kernel.swim(*block, np.float32(step), rows, postures, scratch)
     return Swims(swims, step, trace, inputs[1])
 
