@@ -50,6 +50,12 @@ HINGES = (_LEFT[2], _RIGHT[2])
 SKELETON = (*DRIVEN, *HINGES)
 """Parents come before their children."""
 
+SEGMENTS = (BODY, "head", "pelvis")
+TIPS = tuple(hinge.child for hinge in HINGES)
+PLATES = (*(hinge.parent for hinge in HINGES), "left_hind_flipper", "right_hind_flipper", *TIPS)
+LINKS = (*SEGMENTS, *PLATES)
+"""Those that have mass and shape."""
+
 JOINTS = tuple(joint.name for joint in DRIVEN)
 """The 14 servos, in the order of every array of angles."""
 

@@ -7,17 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from seamour_gait.joints import BODY, HINGES, SKELETON
+from seamour_gait.joints import LINKS, PLATES, SKELETON
 from seamour_gait.method.robot import SECTIONS, Plate, Robot, Segment, inertia, normal_axis
 from seamour_gait.sim.added_mass import lamb_factors, strip_volume
 
 GRAVITY = 9.81  # m/s²
 BALLASTED_FOR = 997.0  # kg/m³; each part displaces its own mass of this water
-
-SEGMENTS = (BODY, "head", "pelvis")
-TIPS = tuple(hinge.child for hinge in HINGES)
-PLATES = (*(hinge.parent for hinge in HINGES), "left_hind_flipper", "right_hind_flipper", *TIPS)
-LINKS = (*SEGMENTS, *PLATES)
 
 COEFFICIENTS = np.dtype(
     [

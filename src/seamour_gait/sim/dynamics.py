@@ -12,12 +12,21 @@ from typing import Any
 
 import numpy as np
 
-from seamour_gait.joints import BODY, DRIVEN, HINGES, SHOULDERS, SKELETON, Joint
+from seamour_gait.joints import (
+    BODY,
+    DRIVEN,
+    HINGES,
+    LINKS,
+    PLATES,
+    SHOULDERS,
+    SKELETON,
+    TIPS,
+    Joint,
+)
 from seamour_gait.method.kinematics import Frame, Numbers, cross
 from seamour_gait.method.robot import normal_axis
 from seamour_gait.sim import forces
 from seamour_gait.sim.algebra import rotation_of, sin_cos, solve_symmetric, turning_rate
-from seamour_gait.sim.coefficients import LINKS, PLATES, TIPS
 from seamour_gait.sim.layout import FLOW, IN_FLOW, RATES, STATE, Packing
 
 Named = Mapping[str, Any]

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from seamour_gait.joints import LINKS
 from seamour_gait.method.kinematics import Numbers
 from seamour_gait.method.robot import SECTIONS
-from seamour_gait.sim.coefficients import LINKS
 
 
 class Packing:

@@ -9,12 +9,12 @@ import numpy as np
 from flow_fields.lattice.lanes import WIDTH
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
-from seamour_gait.joints import JOINTS, SHOULDERS
+from seamour_gait.joints import JOINTS, LINKS, PLATES, SHOULDERS, TIPS
 from seamour_gait.method.attitude import euler_angles
 from seamour_gait.method.cycles import EPISODE
 from seamour_gait.method.strokes import Beats
 from seamour_gait.sim import kernel
-from seamour_gait.sim.coefficients import LINKS, PLATES, TIPS, Coefficients
+from seamour_gait.sim.coefficients import Coefficients
 from seamour_gait.sim.dynamics import POSTURE
 from seamour_gait.sim.layout import IN_FLOW, RATES, STATE
 
