@@ -9,8 +9,6 @@
 
 namespace carl::model {
 
-using Upflow = std::array<float, kPairs>;  // m/s at each pair
-
 class Rig final : public SpiBus {
   Plant plant_;
   Noise noise_;
@@ -35,17 +33,17 @@ class Rig final : public SpiBus {
     swimming_noise_ = std::sqrt(std::max(plant.noise * plant.noise * 30 / 2 - 2.4f * 2.4f, 0.0f));
   }
 
-  // One sample period of the timer interrupt. The jets are off until the robot first swims.
-  void advance(Upflow upflow) {
+  // One sample period of the timer interrupt. It feels no upward flow until it first swims.
+  void advance(Water water) {
     std::array<float, kMotors> volts = motor_volts();
     const bool thrusting = std::any_of(volts.begin(), volts.begin() + kHorizontalMotors,
                                        [](float across) { return across != 0; });
     if (thrusting && !released_) release();
-    if (!released_) upflow.fill(0);
-    press(upflow, thrusting);
-    const float mean_upflow = (upflow[0] + upflow[1] + upflow[2] + upflow[3]) / kPairs;
+    if (!released_) water.upflow.fill(0);
+    press(water, thrusting);
+    body.blocked = {};
     for (int part = 0; part < kParts; ++part, volts = motor_volts()) {
-      imu.feel(body.advance(volts, mean_upflow, kSamplePeriod / kParts), kSamplePeriod / kParts);
+      imu.feel(body.advance(volts, water, kSamplePeriod / kParts), kSamplePeriod / kParts);
       for (int tick = 0; tick < kTicksPerPart; ++tick)
         robot.tick(static_cast<uint32_t>(now += kTick));
     }
@@ -85,11 +83,13 @@ class Rig final : public SpiBus {
     for (float& offset : imu.offsets.rate) offset += plant_.gyro_bias * noise_.normal();
   }
 
-  void press(const Upflow& upflow, bool thrusting) {
+  void press(const Water& water, bool thrusting) {
     const float gain = plant_.density / (2 * plant_.coefficient_squared);
+    const float sinking = released_ ? plant_.carried * body.sink_rate : 0;
     for (size_t i = 0; i < kSensors; ++i) {
       float gauge = plant_.density * kGravity * body.depth;
-      if (i < kPairs) gauge += gain * upflow[i] * std::fabs(upflow[i]);
+      const float past = i < kPairs ? water.upflow[i] + sinking : 0;
+      gauge += gain * past * std::fabs(past);
       if (thrusting) gauge += swimming_noise_ * noise_.normal();
       errors_[i] += drifts_[i];
       sensors[i].pascals = static_cast<double>(plant_.surface_pressure + gauge) + errors_[i];

@@ -33,7 +33,7 @@ struct Harness {
 };
 
 struct Truth {
-  Vec2 position, velocity;
+  Vec2 position, velocity, blocked;
   float heading, yaw_rate, depth, sink_rate;
 };
 
@@ -53,18 +53,23 @@ void harness_destroy(Harness* harness) {
   delete harness;
 }
 
-// `upflow`, `truth` and `samples` are [robots, count]. With a link, the samples go there instead.
+// `water`, `truth` and `samples` are [robots, count]. With a link, the samples go there instead.
 void harness_advance(Harness* const* harnesses, size_t robots, size_t count,
-                     const model::Upflow* upflow, Truth* truth, Sample* samples) {
+                     const model::Water* water, Truth* truth, Sample* samples) {
   for (size_t i = 0; i < robots * count; ++i) {
     Harness& harness = *harnesses[i / count];
-    harness.rig.advance(upflow[i]);
+    harness.rig.advance(water[i]);
     harness.rig.logger.drain();
     if (!harness.link) harness.rig.robot.mail().to_link.pop(samples[i]);
     const model::Body& body = harness.rig.body;
-    truth[i] = {body.position, body.velocity, body.heading,
+    truth[i] = {body.position, body.velocity, body.blocked,  body.heading,
                 body.yaw_rate, body.depth,    body.sink_rate};
   }
+}
+
+// `at` is x, y and depth, and then the normal, with z up.
+void harness_stop(Harness* harness, const float* at) {
+  harness->rig.body.stop({at[0], at[1]}, at[2], {at[3], at[4]}, at[5]);
 }
 
 void harness_suffer(Harness* harness, Mishap mishap, float value) {

@@ -97,7 +97,7 @@ struct Bench {
   // The main loop runs too, unless it is `blocked`.
   void run(float seconds, bool blocked = false) {
     for (long i = std::lround(seconds / kSamplePeriod); i > 0; --i) {
-      rig.advance({upflow, upflow, upflow, upflow});
+      rig.advance({{upflow, upflow, upflow, upflow}});
       if (blocked) continue;
       while (rig.robot.mail().to_link.pop(last)) ++samples;
       rig.logger.drain();

@@ -71,6 +71,6 @@ class Eddies(LevelFlow):
 
 
 def _draw(rng: np.random.Generator) -> Floats:
-    """Each wave's direction, frequency in lifetimes and phase. Even directions make it isotropic."""
+    """Each wave's direction, frequency in lifetimes and phase. Even directions give isotropy."""
     angles = 2 * np.pi * (rng.permutation(MODES) + rng.random()) / MODES
     return np.array([angles, rng.normal(size=MODES), rng.uniform(0, 2 * np.pi, MODES)])

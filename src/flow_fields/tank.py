@@ -11,7 +11,6 @@ from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
 from neuromast_core.parameters import Parameters
 
-TOUCH = 1e-9  # m of gap that is contact, for rounding
 BOX_NORMALS = np.array([[1.0, 0.0], [-1.0, 0.0], [0.0, 1.0], [0.0, -1.0]])
 CIRCLE = np.exp(2j * np.pi * np.arange(65) / 64)[:, None].view(float)
 SQUARE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]])
@@ -80,7 +79,7 @@ class Tank:
             inward = np.divide(self.size, 2) - level
             off_axis = np.hypot(inward[..., 0], inward[..., 1])
             distances = [self.size[0] / 2 - off_axis]
-            normals = [inward / np.maximum(off_axis, TOUCH)[..., None]]
+            normals = [inward / np.maximum(off_axis, 1e-12)[..., None]]
         else:
             x, y = level[..., 0], level[..., 1]
             distances = [x, self.size[0] - x, y, self.size[1] - y]
@@ -108,15 +107,6 @@ class Tank:
         aside, above = distances.min(axis=0), points[..., 2] + self.depth
         return np.minimum(aside, above), np.where((above < aside)[..., None], (0, 0, 1), normal)
 
-    def pressing(self, points: Floats, radius: float) -> Floats:
-        """The sum [..., 2] of the normals of the sides that a disc at `points` [..., 2] touches."""
-        if self.plain:
-            far = np.subtract(self.size, radius + TOUCH)
-            return np.subtract(points <= radius + TOUCH, points >= far, dtype=float)
-        distances, normals = self.sides(points)
-        total: Floats = (normals * (distances <= radius + TOUCH)[..., None]).sum(axis=0)
-        return total
-
     def confine(self, points: Floats, radius: float) -> Floats:
         """`points` [..., 2], pushed out of each side in turn until `radius` clear of it."""
         if self.round:
@@ -128,21 +118,6 @@ class Tank:
             distance, normal = obstacle.distance(points)
             points = points + normal * np.maximum(radius - distance, 0)[..., None]
         return points
-
-    def slide(self, start: Floats, move: Floats, radius: float) -> Floats:
-        """Where a disc ends that tries a `move` [..., 2], sliding along what it meets.
-
-        It never passes through an obstacle, or through a gap that is too narrow for it.
-        """
-        if not self.obstacles:
-            return self.confine(start + move, radius)
-        # Each disc takes its own number of strides, so that it moves alike in any batch.
-        strides = np.ceil(np.linalg.norm(move, axis=-1, keepdims=True) / (radius / 2)).clip(min=1)
-        for stride in range(int(strides.max())):
-            tried = self.confine(start + move / strides, radius)
-            free = self.clearance(tried)[..., None] >= radius - TOUCH
-            start = np.where(free & (stride < strides), tried, start)
-        return start
 
     def open_water(self, count: int = 100) -> Floats:
         """Those points [n, 2] of a `count` × `count` grid over the tank that are in the water."""

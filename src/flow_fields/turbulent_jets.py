@@ -204,7 +204,7 @@ class TurbulentJets(Flow):
             yield speed * slowing, axis, radial[:2], widths, profile
 
     def _section(self, along: Floats) -> tuple[Floats, Floats]:
-        """The centre's width over that `along` m beyond it, and the speed there over the centre's."""
+        """The centre's width over that `along` m beyond it, and its speed over the centre's."""
         run = 1 + along / self._profile.distance
         narrowing = 1 / np.maximum(run, CORE)
         return narrowing, narrowing * np.clip(run * (10 / CORE), 0, 1)

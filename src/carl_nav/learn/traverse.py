@@ -11,6 +11,7 @@ from carl_nav.sim.plant import Plant
 from neuromast_core.arrays import Floats
 from neuromast_core.seeds import stream
 from tank_trials.graph.scenario import Scenario
+from tank_trials.world.surroundings import World
 
 STATIONS = np.linspace(-5, 5, 21)  # nozzle diameters from the centre, along x
 READINGS = 200  # at each
@@ -33,12 +34,15 @@ def traverse(scenario: Scenario) -> Traverse:
     water, (body, sensing, _) = scenario.water, settings_of(scenario)
     (centre_x, centre_y), field = water.centres[0], water.field(scenario.seed)
     robot_x = centre_x + STATIONS * water.nozzle + body.spacing / 2
-    clear = (robot_x > body.radius) & (robot_x < water.tank[0] - body.radius)
-    poses = np.array([(x, centre_y, np.pi / 2) for x in robot_x[clear]]).reshape(-1, 3)
+    poses = np.array([(x, centre_y, np.pi / 2) for x in robot_x])
+    clear = water.geometry.clearance(poses) > body.radius
+    poses, held = poses[clear], body.model_copy(update={"carried": False})
 
     step = round(sensing.averaging, 1)
     rng, samples = stream(scenario.seed, "traverse"), round(step / STATUS_PERIOD)
-    plant = Plant(body, field, water.tank, poses, rng, step=step, samples=samples)
+    plant = Plant(
+        held, World(field, water.geometry).around(), poses, rng, step=step, samples=samples
+    )
     pitot = Pitot(sensing, len(poses), step)
     speeds = []
     for command in [(0, 0, 0), *[IDLE] * READINGS]:
@@ -47,6 +51,6 @@ def traverse(scenario: Scenario) -> Traverse:
             speeds.append(pitot_speed(reading.dynamic_pressure[:, LEFT], sensing))
     measured = np.array(speeds[1:])  # the first was the tare
 
-    points = np.tile(poses[:, :2] - (body.spacing / 2, 0), (READINGS, 1, 1))
-    true = field.velocity(points, step * np.arange(1, READINGS + 1)[:, None])[..., 2]
+    points = np.tile(poses * (1, 1, 0) - (body.spacing / 2, 0, body.depth), (READINGS, 1, 1))
+    true = field.upflow(points, step * np.arange(1, READINGS + 1)[:, None])
     return Traverse(STATIONS[clear], measured.mean(0), measured.std(0), true.mean(0), true.std(0))

@@ -16,6 +16,7 @@ from carl_nav.sim.swimmer import Swimmer
 from neuromast_core.arrays import Floats
 from neuromast_core.seeds import stream
 from tank_trials.graph.scenario import Scenario
+from tank_trials.world.surroundings import World
 
 FIRST_DIVE = 8.0  # s, left out
 RECOVERY = 3.0  # s after a core, which count as part of it
@@ -35,7 +36,8 @@ def depth_keeping(scenario: Scenario, name: str, trials: int) -> DepthKeeping:
     water, rng = scenario.water, stream(scenario.seed, f"depth/{name}")
     body = cast("PlantSettings", scenario.robots[name].nodes["plant"])
     release = draw_releases(body, (0, water.tank[0]), trials, rng)
-    swimmer = Swimmer(scenario, name, water.field(scenario.seed), release, [name], rng)
+    world = World(water.field(scenario.seed, trials=range(trials)), water.geometry)
+    swimmer = Swimmer(scenario, name, world.around(), release, [name], rng)
     plant, parts = cast("HarnessPlant", swimmer.plant), []
     while plant.harness.time < scenario.duration:
         swimmer.step(plant.harness.time, {})

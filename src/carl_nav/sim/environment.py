@@ -18,6 +18,7 @@ from neuromast_core.arrays import Flags, Floats
 from neuromast_core.errors import InputError
 from tank_trials.graph.loading import read_scenario
 from tank_trials.graph.scenario import Scenario
+from tank_trials.world.surroundings import World
 
 LARGEST_READING = 2 * (PLAUSIBLE_PRESSURE[1] - PLAUSIBLE_PRESSURE[0])  # Pa: a pair less its tare
 
@@ -83,9 +84,9 @@ class Swims:
         self._centres, self._radius = water.centres, scoring.radius * water.nozzle
         # Its navigator deals with walls, and otherwise swims straight on; `step` steers that.
         unsteered = varied(scenario, "navigator", policy="random", onboard=False)
-        field = water.field(int(rng.integers(2**63)))
+        world = World(water.field(int(rng.integers(2**63)), trials=range(batch)), water.geometry)
         releases = draw_releases(body, (0, water.tank[0]), batch, rng)
-        self._swimmer = Swimmer(unsteered, name, field, releases, (), rng)
+        self._swimmer = Swimmer(unsteered, name, world.around(), releases, (), rng)
         self.plant = self._swimmer.plant
         self._time, self._period = 0.0, steering.period
         self._rewarded = np.zeros(batch, bool)

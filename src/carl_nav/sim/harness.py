@@ -16,18 +16,20 @@ from carl_nav.board.samples import SAMPLE
 from carl_nav.method.datasheets import SAMPLE_PERIOD
 from carl_nav.method.pitot import SENSORS
 from carl_nav.sim.harness_build import built_harness
-from carl_nav.sim.plant import PAIR_DIRECTIONS
+from carl_nav.sim.hull import Hull
 from carl_nav.sim.settings import HarnessSettings, PlantSettings
-from flow_fields.field import FlowField
 from neuromast_core.arrays import Floats
+from tank_trials.world.surroundings import Surroundings
 
 TRUTH = np.dtype(
-    [("position", "f4", 2), ("velocity", "f4", 2)]
+    [("position", "f4", 2), ("velocity", "f4", 2), ("blocked", "f4", 2)]
     + [(name, "f4") for name in ("heading", "yaw_rate", "depth", "sink_rate")]
 )
+WATER = np.dtype([("upflow", "f4", 4), ("drift", "f4", 2), ("drift_rate", "f4", 2)])
 PLANT_FIELDS = (
     *("radius", "max_speed", "speed_error", "bearing_error", "density"),
     *("surface_pressure", "coefficient_squared", "noise", "offset", "drift", "gyro_bias"),
+    "carried",
 )
 DISARM, ARM, DRIVE = range(3)
 FLAT_BATTERY = 3.0  # V
@@ -44,6 +46,7 @@ def _library() -> Any:
         ("create", c_void_p, array, c_uint64, c_char_p, c_int64, c_int64),
         ("destroy", None, c_void_p),
         ("advance", None, array, c_size_t, c_size_t, array, array, array),
+        ("stop", None, c_void_p, array),
         ("suffer", None, c_void_p, c_int, c_float),
         ("order", None, c_void_p, c_char_p),
         ("command", None, array, c_size_t, c_uint8, c_uint64, c_int64, array),
@@ -57,7 +60,7 @@ def _library() -> Any:
     return library
 
 
-class Harness:
+class Harness(Hull):
     """A batch of boards, each afloat at its `release` [batch, 3] and just switched on.
 
     Time passes only in `advance`. With a `card` folder, they log there.
@@ -67,20 +70,19 @@ class Harness:
         self,
         plant: PlantSettings,
         settings: HarnessSettings,
-        water: FlowField,
-        tank: tuple[float, float],
+        surroundings: Surroundings,
         release: Floats,
         rng: np.random.Generator,
         card: Path | None = None,
     ) -> None:
-        self._library, self._plant, self._water = _library(), plant, water
-        self._limits = plant.radius, np.array(tank) - plant.radius
+        super().__init__(plant, surroundings, release, 0.0)
+        self._library, self._stopped = _library(), np.zeros(len(release), bool)
         body = [settings.holding_flow, *(getattr(plant, name) for name in PLANT_FIELDS)]
         room = -1 if settings.card is None else round(settings.card * 1e6)
         self._handles = np.array(
             [
                 self._library.harness_create(
-                    np.array([*tank, *pose, *body], np.float32),
+                    np.array([*surroundings.tank.size, *pose, *body], np.float32),
                     int(rng.integers(2**63)),
                     bytes(card) if card else b"",
                     room,
@@ -94,7 +96,8 @@ class Harness:
         """As at the end of the last step."""
         self.truth["position"], self.truth["heading"] = release[:, :2], release[:, 2]
         self.time = 0.0
-        """s since the trial began, for the water and for failures. Set it to begin later."""
+        """s since the trial began, for the water and for failures. Set it below zero to begin
+        later: the robots are held against the flow until then."""
         for sensor in settings.bad_proms:
             self.suffer(Mishap.bad_prom, SENSORS.index(sensor))
         timed = [
@@ -120,19 +123,44 @@ class Harness:
         """
         while self._mishaps and self._mishaps[0][0] <= self.time:
             self.suffer(*self._mishaps.pop(0)[1:])
-        now, ahead = self.truth, (np.arange(count) + 0.5)[:, None] * SAMPLE_PERIOD
-        path = np.clip(now["position"] + now["velocity"] * ahead[..., None], *self._limits)
-        facing = np.exp(1j * (now["heading"] + now["yaw_rate"] * ahead))
-        arms = facing[:, None] * PAIR_DIRECTIONS * (self._plant.spacing / 2)
-        points = path[:, None] + np.stack([arms.real, arms.imag], axis=-1)
-        flow = self._water.velocity(points, max(self.time, 0) + ahead[..., None])
-        upflow = np.ascontiguousarray(flow[..., 2].transpose(2, 0, 1), np.float32)
+        shape, step = (len(self._handles), count), count * SAMPLE_PERIOD
+        ahead, now = (np.arange(count) + 0.5) * SAMPLE_PERIOD, max(self.time, 0)
+        path = self.position + self.velocity[:, :2] * ahead[:, None, None]
+        facing = np.exp(1j * (self.heading + self.yaw_rate * ahead[:, None, None]))
+        water = np.zeros(shape, WATER)
+        water["upflow"] = self._upflow(path, facing, now + ahead).transpose(2, 0, 1)
+        if self._settings.carried and self.time >= 0:
+            before = self.drift
+            self._carry(self.velocity[:, :2] - before, now, step)
+            water["drift_rate"] = rate = ((self.drift - before) / step)[:, None]
+            water["drift"] = before[:, None] + rate * ahead[:, None]
 
-        shape = len(self._handles), count
         samples, truth = np.zeros(shape, SAMPLE), np.empty(shape, TRUTH)
-        self._library.harness_advance(self._handles, *shape, upflow, truth, samples)
-        self.truth, self.time = truth[:, -1], self.time + count * SAMPLE_PERIOD
+        self._library.harness_advance(self._handles, *shape, water, truth, samples)
+        self._stop(truth)
+        self.truth, self.time = truth[:, -1], self.time + step
+        self.position, self.heading, self.yaw_rate, self.depth = (
+            self.truth[name].astype(float) for name in ("position", "heading", "yaw_rate", "depth")
+        )
+        self.velocity = np.column_stack([self.truth["velocity"], -self.truth["sink_rate"]])
         return samples, truth
+
+    def _stop(self, truth: np.ndarray) -> None:
+        """Put back each robot that the world stops, against a plane that its hull then feels.
+
+        The body itself knows only that plane and the box around the tank. What they have `blocked`
+        is added to its move here, so that the world sees it press.
+        """
+        last = truth[:, -1]
+        free = np.column_stack([last["position"] + truth["blocked"].sum(axis=1), -last["depth"]])
+        contact = self._surroundings.stop(self.shape(), self._sphere(free))
+        end, touching = free + contact.shift, contact.touching
+        last["position"][touching] = end[touching, :2]
+        last["depth"][touching] = (-end[touching, 2]).clip(min=0)
+        for row in np.flatnonzero(touching | self._stopped):
+            place = [*last["position"][row], last["depth"][row], *contact.normal[row]]
+            self._library.harness_stop(int(self._handles[row]), np.array(place, np.float32))
+        self._stopped = touching
 
     def suffer(self, mishap: int, value: float) -> None:
         for handle in self._handles.tolist():

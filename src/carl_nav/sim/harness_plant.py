@@ -11,11 +11,11 @@ from carl_nav.onboard import board_of
 from carl_nav.sim.harness import ARM, DRIVE, Harness
 from carl_nav.sim.plant import RISE_SPEED, Sensed
 from carl_nav.sim.settings import HarnessSettings, PlantSettings
-from flow_fields.field import FlowField
 from neuromast_core.arrays import Flags, Floats
 from neuromast_core.errors import InputError
 from neuromast_core.parameters import settings_in
 from tank_trials.graph.scenario import Scenario
+from tank_trials.world.surroundings import Surroundings
 
 BOOT_SAMPLES = 70  # to set up the chips and zero the gyro
 
@@ -28,7 +28,7 @@ class HarnessPlant:
         scenario: Scenario,
         name: str,
         steering: NavigatorSettings,
-        water: FlowField,
+        surroundings: Surroundings,
         release: Floats,
         believed: Floats,
         rng: np.random.Generator,
@@ -37,7 +37,7 @@ class HarnessPlant:
         self._plant = settings_in(robot.nodes, "plant", PlantSettings)
         self._steps = round(steering.period / STATUS_PERIOD)
         failures = settings_in(robot.nodes, "harness", HarnessSettings)
-        self.harness = harness = Harness(self._plant, failures, water, tank, release, rng)
+        self.harness = harness = Harness(self._plant, failures, surroundings, release, rng)
         harness.time = -np.inf
         pitot = settings_in(robot.nodes, "pitot", PitotSettings)
         # Just long enough for a tare, as a tethered robot has.
@@ -65,7 +65,7 @@ class HarnessPlant:
 
     @property
     def position(self) -> Floats:
-        return self.harness.truth["position"].astype(float)
+        return self.harness.position
 
     def advance(self, command: Floats, surfacing: Flags | None = None) -> Sensed:
         """One period of the navigator, as `Plant.advance`. A mission pays `command` no heed."""

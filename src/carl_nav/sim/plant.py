@@ -1,19 +1,21 @@
-"""CARL as the paper simulates it, a point that swims as it is told, with walls and lift added."""
+"""The paper's CARL, which swims just as it is told, with walls, lift and drift added."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from carl_nav.method.angles import wrapped
+from carl_nav.sim.hull import Hull
 from carl_nav.sim.sensors import Imu, PressureSensors
 from carl_nav.sim.settings import PlantSettings
-from flow_fields.field import FlowField
 from neuromast_core.arrays import Flags, Floats
+from tank_trials.world.surroundings import Surroundings
 
-PAIR_DIRECTIONS = np.array([[1], [1j], [-1], [-1j]])  # front, left, back, right
 LIFT_GAIN = 0.5  # m/s of rise for each m/s of flow beyond what the dive motors withstand
 RISE_SPEED = 0.1  # m/s with the dive motors off
 DIVE_TIME = 1.0  # s, time constant of the return to depth
+GLANCING = 0.3  # the least level part of a normal that is felt as a wall, and not as a floor
+PARTED = 0.15  # m of drift from a wall at which a resting robot's contact ends
 
 
 @dataclass(frozen=True)
@@ -29,26 +31,24 @@ class Sensed:
     """m, [samples, batch, 2]: where each sample was truly taken."""
 
 
-class Plant:
-    """A batch of robots that do not feel each other, each from its `release` [batch, 3].
+class Plant(Hull):
+    """Vectors in the plane are complex numbers here, so that a rotation is a product.
 
-    Vectors in the plane are complex numbers here, so that a rotation is a product.
-    The jets are off until a robot first swims, as they would be for its tare.
+    A robot feels no upward flow until it first swims, as it must not for its tare.
     """
 
     def __init__(
         self,
         settings: PlantSettings,
-        water: FlowField,
-        tank: tuple[float, float],
+        surroundings: Surroundings,
         release: Floats,
         rng: np.random.Generator,
         *,
         step: float,
         samples: int,
     ) -> None:
-        self._settings, self._water, self._step, self._samples = settings, water, step, samples
-        self._limits = settings.radius, np.array(tank) - settings.radius
+        super().__init__(settings, surroundings, release, settings.depth)
+        self._step, self._samples = step, samples
         self._midpoints = (np.arange(samples) + 0.5) * step / samples
         batch = len(release)
         self._rng, pressure_rng, imu_rng = rng.spawn(3)
@@ -57,45 +57,43 @@ class Plant:
         self._speed_gain = 1 + settings.speed_error * self._rng.uniform(-1, 1, batch)
         self._released = np.zeros(batch, bool)
         self._steps = 0
-        self.position = release[:, :2].copy()
-        self.heading = release[:, 2].copy()
-        self.depth = np.full(batch, settings.depth)
-        self.velocity = np.zeros((batch, 3))
-        """m/s over the last step, in the tank's frame."""
-        self.yaw_rate = np.zeros(batch)
         self._previous_velocity = self.velocity
+        self._normal = np.zeros(batch, complex)  # of the wall that it is at
+        self._parted = np.zeros(batch)  # m from that wall
 
     def advance(self, command: Floats, surfacing: Flags | None = None) -> Sensed:
         """One step under `command` [batch, 3]: forward and leftward m/s, and yaw rate.
 
         A robot that is `surfacing` has its dive motors off, and floats up.
         """
-        settings, step = self._settings, self._step
+        settings, step, now = self._settings, self._step, self._steps * self._step
         thrusting = (command[:, 0] != 0) | (command[:, 1] != 0) | (command[:, 2] != 0)
         self._released |= thrusting
         swim = command[:, 0] + 1j * command[:, 1]
         swim *= settings.max_speed / np.maximum(np.abs(swim), settings.max_speed)
         self.yaw_rate = np.clip(command[:, 2], -settings.max_turn_rate, settings.max_turn_rate)
         facing = np.exp(1j * (self.heading + self.yaw_rate * step / 2))
-        velocity = _as_xy(swim * facing * self._speed_gain)
-        path = np.clip(self.position + velocity * self._midpoints[:, None, None], *self._limits)
-        position = np.clip(self.position + velocity * step, *self._limits)
+        swim *= facing * self._speed_gain
+        velocity = _as_xy(swim) + self._carry(_as_xy(swim), now, step)
 
-        times = self._steps * step + self._midpoints
-        arms = _as_xy(facing * PAIR_DIRECTIONS * (settings.spacing / 2))
-        flow = self._water.velocity(path[:, None] + arms, times[:, None, None])
-        upflow = flow[..., 2] * self._released  # [samples, 4, batch]
-        depth = self._lifted(upflow.mean(axis=(0, 1)))
-        if surfacing is not None:
-            depth = np.where(surfacing, np.maximum(self.depth - RISE_SPEED * step, 0), depth)
-        pressures = self._pressure_sensors.read(times, upflow, (self.depth + depth) / 2, thrusting)
+        times, ahead = now + self._midpoints, self._midpoints[:, None, None]
+        upflow = self._upflow(self.position + velocity * ahead, facing, times) * self._released
+        depth = self._lifted(upflow.mean(axis=(0, 1)), surfacing)
+        start, free = self.centre, np.column_stack([self.position + velocity * step, -depth])
+        contact = self._surroundings.stop(self._sphere(start), self._sphere(free))
+        end = free + contact.shift
+        end[:, 2] = end[:, 2].clip(max=0)
+        self._previous_velocity, self.velocity = self.velocity, (end - start) / step
 
-        self._previous_velocity = self.velocity
-        self.velocity = np.column_stack([position - self.position, self.depth - depth]) / step
-        self.position, self.depth = position, depth
+        if settings.carried:
+            upflow -= self.velocity[:, 2] * self._released
+        mean_depth = (self.depth - end[:, 2]) / 2
+        pressures = self._pressure_sensors.read(times, upflow, mean_depth, thrusting)
+        path = self.position + self.velocity[:, :2] * ahead
+        self.position, self.depth = end[:, :2].copy(), -end[:, 2]
         self.heading = wrapped(self.heading + self.yaw_rate * step)
         self._steps += 1
-        return Sensed(pressures, *self._feel_walls(), thrusting, path)
+        return Sensed(pressures, *self._feel_walls(contact.normal, swim), thrusting, path)
 
     @property
     def failed(self) -> bool:
@@ -111,22 +109,30 @@ class Plant:
         level = (vectors[:, 0] + 1j * vectors[:, 1]) * np.exp(-1j * self.heading)
         return np.column_stack([level.real, level.imag, vectors[:, 2]])
 
-    def _lifted(self, upflow: Floats) -> Floats:
+    def _lifted(self, upflow: Floats, surfacing: Flags | None) -> Floats:
         """The depth after a step: it relaxes towards where the excess flow would hold it."""
         excess = np.maximum(upflow - self._settings.holding_flow, 0)
         balance = self._settings.depth - LIFT_GAIN * DIVE_TIME * excess
         depth: Floats = balance + (self.depth - balance) * np.exp(-self._step / DIVE_TIME)
+        if surfacing is not None:
+            rise = RISE_SPEED + upflow * self._settings.carried
+            depth = np.where(surfacing, self.depth - rise * self._step, depth)
         return depth.clip(min=0)
 
-    def _feel_walls(self) -> tuple[Flags, Floats]:
-        low, high = self._limits
-        normal = (self.position <= low).astype(float) - (self.position >= high)
-        touching = (normal[:, 0] != 0) | (normal[:, 1] != 0)
+    def _feel_walls(self, normal: Floats, swim: np.ndarray) -> tuple[Flags, Floats]:
+        """As on the board, a contact lasts until the robot swims away, though eddies jostle it."""
+        met, away = normal[:, 0] + 1j * normal[:, 1], self._normal.conj()
+        meeting = np.abs(met) > GLANCING
+        self._parted += ((self.velocity[:, 0] + 1j * self.velocity[:, 1]) * away).real * self._step
+        staying = ((swim * away).real <= 0) & (self._parted < PARTED)
+        self._normal = np.where(meeting, met, self._normal * staying)
+        self._parted *= staying & ~meeting
+        touching = self._normal != 0
         bearing = np.zeros(len(touching))
         if touching.any():
-            x, y = normal[touching].T
-            error = self._rng.normal(0, self._settings.bearing_error, len(x))
-            bearing[touching] = wrapped(np.arctan2(y, x) - self.heading[touching] + error)
+            angle = np.angle(self._normal[touching])
+            error = self._rng.normal(0, self._settings.bearing_error, len(angle))
+            bearing[touching] = wrapped(angle - self.heading[touching] + error)
         return touching, bearing
 
 

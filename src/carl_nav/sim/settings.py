@@ -36,6 +36,11 @@ class PlantSettings(Probe):
     """m from the centre at which it touches a wall."""
     depth: float = Field(0.3, ge=0.05, le=9)
     """m that the dive motors hold."""
+    carried: bool = True
+    """Whether it drifts with the flow, and its pairs feel its own rising and sinking. The paper's
+    simulation has neither."""
+    drift_lag: float = Field(0.5, ge=0.01, le=10)
+    """s, the time constant with which it takes up the horizontal flow."""
     max_speed: float = Field(0.3, gt=0, le=2)
     """m/s."""
     speed_error: float = Field(0.1, ge=0, lt=1)

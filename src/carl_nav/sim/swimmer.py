@@ -11,12 +11,14 @@ from carl_nav.method.survey.fleet import News
 from carl_nav.method.survey.mapping import Mapper
 from carl_nav.method.survey.pilot import Senses, Survey
 from carl_nav.sim.harness_plant import HarnessPlant
+from carl_nav.sim.hull import Hull
 from carl_nav.sim.plant import Plant, Sensed
 from carl_nav.sim.release import as_believed, with_spacing
 from carl_nav.sim.settings import PlantSettings
-from flow_fields.field import FlowField
+from carl_nav.sim.suitability import check_water
 from neuromast_core.arrays import Floats
 from tank_trials.graph.scenario import Scenario
+from tank_trials.world.surroundings import Surroundings
 
 YAW_RATE = 2  # its column in the IMU's readings
 
@@ -26,11 +28,12 @@ class Swimmer:
         self,
         scenario: Scenario,
         name: str,
-        water: FlowField,
+        surroundings: Surroundings,
         release: Floats,
         surveying: Sequence[str],
         rng: np.random.Generator,
     ) -> None:
+        check_water(scenario, name)
         nodes, tank, batch = scenario.robots[name].nodes, scenario.water.tank, len(release)
         body = cast("PlantSettings", nodes["plant"])
         steering = with_spacing(cast("NavigatorSettings", nodes["navigator"]), body)
@@ -45,9 +48,13 @@ class Swimmer:
             believed = as_believed(release, rng)
         self.plant: Plant | HarnessPlant
         if backend == "sil":
-            self.plant = HarnessPlant(scenario, name, steering, water, release, believed, rng)
+            self.plant = HarnessPlant(
+                scenario, name, steering, surroundings, release, believed, rng
+            )
+            self.body: Hull = self.plant.harness
         else:
-            self.plant = Plant(body, water, tank, release, rng, step=step, samples=samples)
+            self.plant = Plant(body, surroundings, release, rng, step=step, samples=samples)
+            self.body = self.plant
         self.pilot: Navigator | Survey | Mapper
         if steering.onboard:
             self.pilot = Mapper(steering, tank, believed)

@@ -134,6 +134,20 @@ class Water(Parameters):
         speeds = [self.jet.speed if jet.speed is None else jet.speed for jet in self.each_jet]
         return not any([self.file, *self.current, self.eddies and self.eddies.speed, *speeds])
 
+    def level_flows(self) -> list[str]:
+        """The keys of its flows that neither rise nor sink."""
+        level = {
+            "current": any(self.current),
+            "eddies": self.eddies and self.eddies.speed,
+            "jets": any(not jet.direction[2] for jet in self.each_jet),
+        }
+        if self.file is not None and self.file.exists():
+            from flow_fields.field_file import FieldFile
+
+            with FieldFile(self.file) as file:
+                level["file"] = not file.attributes["peak_w"]
+        return [key for key, present in level.items() if present]
+
     def lay_out(self, layout: str, rng: np.random.Generator) -> Floats:
         """Jet centres [3, 2] by the name of a layout."""
         if layout not in LAYOUTS:
