@@ -119,10 +119,17 @@ class Tank:
             points = points + normal * np.maximum(radius - distance, 0)[..., None]
         return points
 
-    def open_water(self, count: int = 100) -> Floats:
-        """Those points [n, 2] of a `count` × `count` grid over the tank that are in the water."""
-        cells = (np.arange(count) + 0.5) / count
-        points = np.stack(np.meshgrid(cells, cells), axis=-1) * self.size
+    def grid(self, cells: int, depth: float = 0.0) -> Floats:
+        """The centres [along y, along x, 3] of about so many squares that tile it at a depth."""
+        side = math.sqrt(math.prod(self.size) / cells)
+        counts = [max(round(length / side), 2) for length in self.size]
+        axes = ((np.arange(n) + 0.5) * s / n for s, n in zip(self.size, counts, strict=True))
+        x, y = np.meshgrid(*axes)
+        return np.stack([x, y, np.full(x.shape, -depth)], axis=-1)
+
+    def open_water(self) -> Floats:
+        """Points [n, 3] that are spread evenly over the water's surface."""
+        points = self.grid(10_000)
         return points[self.clearance(points) > 0]
 
     def outlines(self) -> list[Floats]:

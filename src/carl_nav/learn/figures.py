@@ -167,7 +167,7 @@ def _draw_bars(axes: Axes, samples: dict[str, np.ndarray]) -> None:
 
 
 def _draw_example(axes: Axes, water: Water, path: Floats) -> None:
-    for centre in water.jets:
+    for centre in water.centres.tolist():
         axes.add_patch(Circle(centre, water.jet.half_width, color=COLOURS["ddqn"], alpha=0.2))
     axes.plot(*water.centres.T, "k+", label="jets")
     axes.plot(*path.T, ".-", color=FOUND, ms=3, lw=1, label="path")

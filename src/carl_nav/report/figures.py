@@ -7,8 +7,8 @@ import numpy as np
 from carl_nav.method.pitot import PAIRS
 from carl_nav.method.scores import Scores, Traces
 from neuromast_core.arrays import Flags, Floats
-from neuromast_core.errors import InputError
 from neuromast_core.figures import new_figure
+from tank_trials.analysis.overview import draw_paths, tank_figure
 from tank_trials.analysis.proportions import Proportion
 from tank_trials.graph.loading import read_scenario
 from tank_trials.graph.scenario import Scenario
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 FOUND, MISSED = "#d55e00", "#59636e"
-GRID_POINTS = 300  # along the tank
 TRACE_POINTS = 3000
 PAPER_SUCCESS = {"random": 0.14, "gradient": 0.37}  # in the tank, figure 2E
 
@@ -46,7 +45,7 @@ def path_figure(
     finds = np.where(succeeding[:, None], traces.position, np.nan)
     axes.plot(*finds.T, color=FOUND, lw=1.4 * weight, label="episodes that found a jet")
     axes.plot(*traces.position[np.isfinite(traces.position[:, 0])][0], "ko", label="release")
-    for centre in scenario.water.jets:
+    for centre in scenario.water.centres.tolist():
         axes.add_patch(Circle(centre, radius, fill=False, color="black", ls="--", zorder=3))
     figure.legend(loc="outside upper center", ncols=4, frameon=False)
     return figure
@@ -54,8 +53,7 @@ def path_figure(
 
 def fleet_figure(scenario: Scenario, paths: dict[str, Floats], sources: Floats | None) -> "Figure":
     figure, axes = _tank(scenario, sources)
-    for number, (name, path) in enumerate(paths.items(), start=1):  # the first colour is blue
-        axes.plot(*path.T, "-o", color=f"C{number}", lw=0.9, markevery=[0], label=name)
+    draw_paths(axes, paths)
     figure.legend(loc="outside upper center", ncols=5, frameon=False)
     return figure
 
@@ -94,29 +92,11 @@ def success_figure(rates: dict[str, Proportion], paper: float | None) -> "Figure
 
 
 def _tank(scenario: Scenario, sources: Floats | None) -> "tuple[Figure, Axes]":
-    length, width = scenario.water.tank
-    figure = new_figure(9, min(7.6 * width / length + 1.1, 9))
-    axes = figure.subplots()
-    _draw_upflow(axes, scenario)
+    figure, axes = tank_figure(scenario)
     if sources is not None and len(sources):
         (x, y), (dx, dy) = sources[:, :2].T, 2 * np.sqrt(sources[:, 2:].T)
         axes.errorbar(x, y, dy, dx, "none", color="black", zorder=4, label="sources, ± 2σ")
-    axes.set(xlabel="x (m)", ylabel="y (m)", xlim=(0, length), ylim=(0, width))
     return figure, axes
-
-
-def _draw_upflow(axes: "Axes", scenario: Scenario) -> None:
-    try:
-        field = scenario.water.field(scenario.seed)
-    except InputError:  # the recording stands without it
-        axes.set_title("The flow is not drawn: its file has gone or changed.", fontsize="small")
-        axes.set_aspect("equal")
-        return
-    length, width = scenario.water.tank
-    x, y = np.linspace(0, length, GRID_POINTS), np.linspace(0, width, GRID_POINTS // 2)
-    upflow = field.velocity(np.stack(np.meshgrid(x, y), axis=-1), 0.0)[..., 2]
-    image = axes.imshow(upflow, origin="lower", extent=(0, length, 0, width), cmap="Blues", vmin=0)
-    axes.figure.colorbar(image, label="upward flow (m/s)", shrink=0.9, pad=0.02)
 
 
 def _within(time: Floats, starts: Floats, ends: Floats) -> Flags:

@@ -96,6 +96,6 @@ def examine_fleet(recordings: Sequence[Recording]) -> Findings | None:
         headline="; ".join(headlines),
         metrics=metrics,
         facts={"Closest approach": f"{closest:.2f} m between two robots' centres"},
-        figures={"Every robot's path, over the flow at the start.": draw},
+        figures={} if sources is None else {"The fleet's paths, and its sources.": draw},
         tables=tables,
     )

@@ -20,7 +20,12 @@ if TYPE_CHECKING:
 PIECE = 10_000  # points; Agg's memory grows with a line that is drawn whole, until it gives up
 
 
-def report_page(report: "Report", scenario: Scenario, record: dict[str, Any]) -> str:
+def report_page(
+    report: "Report",
+    scenario: Scenario,
+    record: dict[str, Any],
+    overview: Callable[[], Figure] | None = None,
+) -> str:
     pages = Environment(
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
     )
@@ -28,6 +33,7 @@ def report_page(report: "Report", scenario: Scenario, record: dict[str, Any]) ->
         scenario=scenario,
         scenario_text=scenario_text(scenario),
         record=record,
+        overview=overview,
         report=report,
         picture=_embedded,
     )

@@ -3,16 +3,28 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from flow_fields.field import FlowField
+from flow_fields.flow import Flow
 from tank_trials.analysis.findings import TRUTH
-from tank_trials.console.shapes import Colour, Label, Shape, Sheet, Solid, grid, outline, pose_of
+from tank_trials.console.shapes import (
+    BLUE,
+    GREY,
+    Colour,
+    Label,
+    Lines,
+    Shape,
+    Sheet,
+    Solid,
+    pose_of,
+)
 from tank_trials.graph.scenario import Scenario
 
 SHEET_DEPTH = 0.5  # m; the water is drawn below the robots, so that it never hides them
+SHEET_CELLS, STREAKS = 3000, 250
+SLOW = 0.05  # m/s; the fastest horizontal flow, or this, is drawn as long as the arrows' spacing
 
 
 @dataclass(frozen=True)
@@ -77,14 +89,28 @@ class Drawing:
 
     def surroundings(self, time: float) -> dict[str, Shape]:
         """By name, at a stamp in s. Robots that give the same name share the shape."""
-        size, corner = self.scenario.water.tank, (0.0, 0.0, -SHEET_DEPTH)
-        shapes: dict[str, Shape] = {"tank": outline(corner, size)}
-        if self.modelled:
-            velocity = self._water.velocity(grid(corner, size), time)
-            speed = np.linalg.norm(velocity, axis=-1)
-            shapes["water"] = Sheet(speed / max(self.scenario.water.jet.speed, 0.1), corner, size)
+        water, tank = self.scenario.water, self.scenario.water.geometry
+        wall = np.insert(tank.outlines()[0], 2, -SHEET_DEPTH, axis=1)
+        shapes: dict[str, Shape] = {"tank": Lines.through(wall, GREY)}
+        for number, obstacle in enumerate(tank.obstacles):
+            length, width = 2 * (obstacle.half_sides + obstacle.radius)
+            middle = np.array([*obstacle.centre, -SHEET_DEPTH / 2])
+            form: Literal["box", "cylinder"] = "box" if obstacle.size else "cylinder"
+            shapes[f"obstacle{number}"] = Solid(form, (length, width, SHEET_DEPTH), middle, GREY)
+        if not self.modelled or water.still:
+            return shapes
+        points = tank.grid(SHEET_CELLS, water.jet.depth)
+        upflow = self._water.upflow(points, time) * (tank.clearance(points) > 0)
+        corner = 0.0, 0.0, -SHEET_DEPTH
+        shapes["water"] = Sheet(upflow / max(water.jet.speed, 0.1), corner, tank.size)
+        points = tank.grid(STREAKS, water.jet.depth)
+        spacing, points = tank.size[0] / points.shape[1], points[tank.clearance(points) > 0]
+        level = self._water.velocity(points, time) * (1, 1, 0)
+        reach = spacing / max(np.linalg.norm(level, axis=1).max(initial=0), SLOW)
+        points[:, 2] = -SHEET_DEPTH
+        shapes["flow"] = Lines.arrows(points, level * reach, BLUE)
         return shapes
 
     @cached_property
-    def _water(self) -> FlowField:
+    def _water(self) -> Flow:
         return self.scenario.water.field(self.scenario.seed)

@@ -42,6 +42,13 @@ class Lines:
     def through(cls, points: Floats, colour: Colour) -> "Lines":
         return cls(np.stack([points[:-1], points[1:]], axis=1), colour)
 
+    @classmethod
+    def arrows(cls, starts: Floats, vectors: Floats, colour: Colour) -> "Lines":
+        """Level ones, from `starts` [arrows, 3]."""
+        tips, aside = starts + vectors, np.cross(vectors, (0, 0, 0.15))
+        ends = starts, tips - 0.3 * vectors + aside, tips - 0.3 * vectors - aside
+        return cls(np.concatenate([np.stack([end, tips], axis=1) for end in ends]), colour)
+
 
 @dataclass(frozen=True)
 class Sheet:

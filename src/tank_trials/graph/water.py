@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import reduce
 from itertools import combinations
 from operator import add
@@ -141,10 +142,11 @@ class Water(Parameters):
             "eddies": self.eddies and self.eddies.speed,
             "jets": any(not jet.direction[2] for jet in self.each_jet),
         }
-        if self.file is not None and self.file.exists():
+        if self.file is not None:
             from flow_fields.field_file import FieldFile
 
-            with FieldFile(self.file) as file:
+            # A run outlives its field, and `checked` refuses one that is needed.
+            with suppress(InputError), FieldFile(self.file) as file:
                 level["file"] = not file.attributes["peak_w"]
         return [key for key, present in level.items() if present]
 
