@@ -34,7 +34,13 @@ AXES = np.stack(
 IN_FRONT = np.tile(np.arange(PAIRS), 2)
 
 
-def places(shares: Floats) -> Floats:
-    """(x, y) in m, [whiskers, shares, 2], at these shares of each unbent whisker's length."""
-    along: Floats = ROOTS[:, None] + np.outer(LENGTHS, shares)[..., None] * AXES[:, None, :2]
+def points(shares: Floats) -> Floats:
+    """m, [whiskers, shares, 3], at these shares of each unbent whisker's length."""
+    along: Floats = np.outer(LENGTHS, shares)[..., None] * AXES[:, None]
+    along[..., :2] += ROOTS[:, None]
     return along
+
+
+def places(shares: Floats) -> Floats:
+    """Their (x, y) alone."""
+    return points(shares)[..., :2]
