@@ -49,7 +49,7 @@ WHISKERS_SENSOR = SensorKind(
     WhiskerMount,
     topics=(replace(DEFLECTIONS, publisher="whiskers"), *ESTIMATES),
     roles=(ESTIMATOR,),
-    analysis="whisker_perception.report.analysis:MOUNTED",
+    analysis="whisker_perception.report.mounted:ANALYSIS",
     prepare="whisker_perception.preparation:prepare",
     models=estimator_models,
 )
