@@ -6,6 +6,7 @@ duration: 120  # s
 
 water:
   tank: [4.8, 1.8]  # m
+  depth: 1.8        # m
   jets: paper
 
 robots:
@@ -19,18 +20,18 @@ robots:
     backend: sim
     nodes:
       navigator: {policy: ddqn}
-  seamour1:  # below the CARLs; its model does not feel the jets
+  seamour1:  # below the CARLs, in the same jets
     system: seamour
     backend: sim
     nodes:
-      plant: {release: [0.8, 0.9, -0.9], pool_depth: 1.8}
+      plant: {release: [0.8, 0.9, -0.9]}
       player: {stroke: b, cycles: null}
-  swimmer1:  # in a channel beside the tank
+  swimmer1:  # in its paper's channel, beside the tank; docs/bodies.md puts it in the tank
     system: wake_swimmer
     backend: sim
     nodes:
       plant: {origin: [0.8, 2.9]}
-  head1:  # in a tunnel beside that
+  head1:  # in its paper's tunnel, beside that
     system: whisker_head
     backend: sim
     nodes:

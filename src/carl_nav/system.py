@@ -8,6 +8,7 @@ from carl_nav.method.episodes import Scoring
 from carl_nav.method.navigator import STATUS_PERIOD, SURVEY, NavigatorSettings
 from carl_nav.method.pitot import PitotSettings
 from carl_nav.method.policies import model_path
+from carl_nav.mounted import PITOT, PITOT_SENSOR, PRESSURES, TARE
 from carl_nav.sim.settings import HarnessSettings, PlantSettings
 from neuromast_core.parameters import Parameters
 from tank_trials.graph.system import Role, System, Topic
@@ -15,8 +16,7 @@ from tank_trials.safety.guard import GUARD_STATE, TwistGuardSettings
 
 # fmt: off
 TOPICS = (
-    Topic("pressures", "neuromast/msg/PitotPressures", "plant", 100, "sensor",
-          "Eight absolute pressures, raw."),
+    PRESSURES,
     Topic("imu", "sensor_msgs/msg/Imu", "plant", 100, "sensor",
           "Rates and specific force, without orientation."),
     Topic("wall_contact", "neuromast/msg/WallContact", "plant", 10, "sensor",
@@ -25,10 +25,8 @@ TOPICS = (
           "From `sil` and `hardware`, at 10 Hz: arming, faults, battery and motors."),
     Topic("ground_truth", "nav_msgs/msg/Odometry", "plant", 10, "truth",
           "The true pose in the tank, for scoring only."),
-    Topic("tare", "neuromast/msg/Tare", "console", None, "operator",
-          "The operator says that it is at rest in still water."),
-    Topic("pitot", "neuromast/msg/PitotReading", "pitot", 10, "estimate",
-          "Tared and averaged ΔP, flow speed and depth."),
+    TARE,
+    PITOT,
     Topic("cmd_vel", "geometry_msgs/msg/TwistStamped", "navigator", 10, "command",
           "The velocity wanted, in the body frame."),
     Topic("drive", "neuromast/msg/GuardedTwist", "guard", 10, "command",
@@ -103,4 +101,5 @@ SYSTEM = System(
     drawing="carl_nav.report.drawing:CarlDrawing",
     log_importer="carl_nav.log_import:IMPORTER",
     prepare="carl_nav.preparation:prepare",
+    sensors=(PITOT_SENSOR,),
 )

@@ -2,20 +2,27 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from flow_fields.field_file import FieldFile
 from flow_fields.lattice.cache import solved
 from flow_observer.method.controller import controller_for
 from flow_observer.method.sensing import load_sensing
-from flow_observer.method.swimmer import MAX_YAW_RATE, STEP
+from flow_observer.method.swimmer import ARM, MAX_YAW_RATE, STEP
 from flow_observer.settings import QUICKEST_PERIOD, Scale, observer_of, scale_of
+from flow_observer.sim.afloat import in_tank
 from flow_observer.sim.conditions import Condition
+from flow_observer.sim.missions import DISC, SHIFT, TARGETS
 from flow_observer.sim.recorded_wake import Coverage, FieldUnits, check_size
 from flow_observer.sim.settings import PlantSettings
 from flow_observer.sim.stream_speed import StreamSpeed
+from flow_observer.sim.water import REGION, SMALLEST_REGION, Box
 from neuromast_core.errors import InputError
 from neuromast_core.terminal import Advance, progress, unseen
-from tank_trials.graph.scenario import Scenario
+from tank_trials.graph.scenario import Robot, Scenario
+from tank_trials.graph.water import Water
 from tank_trials.safety.guard import TwistGuardSettings
+from tank_trials.world.private import check_private
 
 SLOWEST_PERIOD = 1.0  # s; well within the time for which a node waits to join its inputs
 PATIENCE = 3  # periods without a command, at least, before the swimmer is stopped
@@ -43,7 +50,15 @@ def prepare(scenario: Scenario) -> Scenario:
         controller_for(observer.sensing, observer.models)
         if isinstance(guard := robot.nodes["guard"], TwistGuardSettings):
             scenario = scenario.with_parameters(name, "guard", _guard_for(scale, guard))
-        if robot.backend == "sim" and isinstance(scale, PlantSettings):
+        if robot.backend != "sim" or not isinstance(scale, PlantSettings):
+            continue
+        try:
+            _check_place(scenario.water, robot, scale)
+        except InputError as error:
+            raise InputError(f"robots.{name}: {error}") from None
+        if not scale.channel:
+            scenario = scenario.with_parameters(name, "plant", _plant_for(scale, REGION))
+        else:
             with progress("solving the wake") as advance:
                 path, units = field = field_of(scale, advance)
             with FieldFile(path) as file:
@@ -53,8 +68,29 @@ def prepare(scenario: Scenario) -> Scenario:
                 fields[field] = Coverage(file, units)
             size = sum(used.size for used in fields.values())
             check_size(size, f"the fields up to robots.{name}", "let swimmers share a field")
-            scenario = scenario.with_parameters(name, "plant", _plant_for(scale, fields[field]))
+            scenario = scenario.with_parameters(
+                name, "plant", _plant_for(scale, fields[field].region)
+            )
     return scenario
+
+
+def _check_place(water: Water, robot: Robot, plant: PlantSettings) -> None:
+    if plant.depth + ARM * plant.diameter > water.geometry.depth:
+        raise InputError(f"at plant.depth it is in the floor, which is {water.depth} m down")
+    if plant.channel:
+        check_private(water, robot, plant.origin, "channel")
+        return
+    if unused := plant.model_dump(include={"field", "body", "shape", "re"}, exclude_defaults=True):
+        raise InputError(
+            f"plant.{min(unused)} is for its own channel; with plant.channel=false, give "
+            "water.wake or water.file"
+        )
+    discs = np.add.outer([TARGETS, TARGETS.conjugate()], np.linspace(-SHIFT, SHIFT, 9))
+    if water.geometry.clearance(in_tank(plant, discs)).min() < (DISC + ARM) * plant.diameter:
+        raise InputError(
+            f"its missions would start or end outside the water: they need {SMALLEST_REGION} "
+            "from plant.origin, clear of walls and obstacles; move it, or lower plant.diameter"
+        )
 
 
 def _guard_for(scale: Scale, guard: TwistGuardSettings) -> TwistGuardSettings:
@@ -67,7 +103,7 @@ def _guard_for(scale: Scale, guard: TwistGuardSettings) -> TwistGuardSettings:
     return guard.model_copy(update=fitting | guard.model_dump(exclude_unset=True))
 
 
-def _plant_for(plant: PlantSettings, used: Coverage) -> PlantSettings:
+def _plant_for(plant: PlantSettings, region: Box) -> PlantSettings:
     watchdog = {"watchdog": max(plant.watchdog, PATIENCE * plant.period)}
     given = plant.model_dump(include={"watchdog"}, exclude_unset=True)
-    return plant.model_copy(update={"region": tuple(used.region)} | watchdog | given)
+    return plant.model_copy(update={"region": tuple(region)} | watchdog | given)

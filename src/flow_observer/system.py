@@ -6,6 +6,7 @@ from pathlib import Path
 from flow_observer.method.controller import CONTROLLER
 from flow_observer.method.interfaces import LEARNED
 from flow_observer.method.networks import model_path
+from flow_observer.mounted import PROBE_SENSOR
 from flow_observer.settings import (
     QUICKEST_PERIOD,
     CompensationSettings,
@@ -76,4 +77,5 @@ SYSTEM = System(
     rates=_rates,
     drawing="flow_observer.report.drawing:SwimmerDrawing",
     prepare="flow_observer.preparation:prepare",
+    sensors=(PROBE_SENSOR,),
 )

@@ -1,5 +1,9 @@
 """What is checked before anything moves, and where simulated robots start."""
 
+import math
+
+import numpy as np
+
 from neuromast_core.errors import InputError
 from neuromast_core.extras import require
 from neuromast_core.parameters import settings_in
@@ -61,14 +65,19 @@ def _placed(scenario: Scenario, name: str, across: float) -> Scenario:
     plant, (length, width) = scenario.robots[name].nodes["plant"], scenario.water.tank
     if scenario.robots[name].backend not in ("sim", "sil") or not isinstance(plant, PlantSettings):
         return scenario
+    if (depth := scenario.water.depth) is not None:
+        own = plant.pool_depth if "pool_depth" in plant.model_fields_set else depth
+        plant = plant.model_copy(update={"pool_depth": min(own, depth)})
+    aside = abs(across - 0.5) * width
+    end = width / 2 - math.sqrt(width**2 / 4 - aside**2) if scenario.water.geometry.round else 0
     x, y, z = plant.release or (
-        min(RELEASE_CLEARANCE, length / 2),
+        min(end + RELEASE_CLEARANCE, length / 2),
         width * across,
         -min(RELEASE_DEPTH, plant.pool_depth / 2),
     )
-    if not (0 < x < length and 0 < y < width and -plant.pool_depth < z < 0):
+    if scenario.water.geometry.clearance(np.array([x, y])) <= 0 or not -plant.pool_depth < z < 0:
         raise InputError(
-            f"plant.release: [{x}, {y}, {z}] is outside the {length} × {width} m tank, in which "
+            f"plant.release: [{x}, {y}, {z}] is outside the {scenario.water.extent}, in which "
             f"z goes from {-plant.pool_depth} at the floor to 0"
         )
     return scenario.with_parameters(name, "plant", plant.model_copy(update={"release": (x, y, z)}))

@@ -1,6 +1,6 @@
 """SEAMOUR's topics and nodes."""
 
-from seamour_gait.joints import FRAME_PERIOD
+from seamour_gait.joints import FRAME_PERIOD, LINKS
 from seamour_gait.settings import PlantSettings, PlayerSettings, ServoSettings, files_of
 from tank_trials.graph.system import Role, System, Topic
 from tank_trials.safety.guard import GUARD_STATE, GuardSettings
@@ -47,4 +47,5 @@ SYSTEM = System(
     drawing="seamour_gait.report.drawing:SeamourDrawing",
     incidental=("plant.release",),
     prepare="seamour_gait.preparation:prepare",
+    links=LINKS,
 )

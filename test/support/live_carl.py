@@ -41,6 +41,8 @@ class Live:
     def __init__(self, host):
         self._host, self.folder = host, host.trial.run.folder
         self.nodes = {node.plan.role: node for node in host.nodes}
+        if "world" in self.nodes:
+            self.body = self.nodes["world"].robots["carl1"].body
         self.heard = defaultdict(list)
         self._probe = self.nodes["conductor"]
         for topic in (*WATCHED, "/diagnostics"):
@@ -88,7 +90,7 @@ class Live:
         return self.last("board/status").duty.any()
 
     def plug(self, plugged):
-        self.nodes["harness"].harness.suffer(Mishap.plugged, plugged)
+        self.body.suffer(Mishap.plugged, plugged)
 
     def await_frames(self):
         count = len(self.heard["board/status"])

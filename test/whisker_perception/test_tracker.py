@@ -12,7 +12,7 @@ from whisker_perception.method.tracker import TipTracker
 from whisker_perception.settings import TrackerSettings
 from whisker_perception.sim.frames import Renderer, write_video
 from whisker_perception.sim.settings import PlantSettings
-from whisker_perception.sim.tunnel import rest_positions
+from whisker_perception.sim.whiskers import rest_positions
 
 SETTINGS = TrackerSettings()
 PIXEL = SETTINGS.scale

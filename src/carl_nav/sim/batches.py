@@ -8,6 +8,7 @@ from carl_nav.method.survey.coverage import Coverage
 from carl_nav.navigators import check_agreement, check_belief, navigators
 from carl_nav.sim.release import check_release, with_spacing
 from carl_nav.sim.settings import PlantSettings
+from carl_nav.sim.suitability import check_water
 from neuromast_core.errors import InputError
 from tank_trials.graph.scenario import Scenario
 
@@ -69,7 +70,8 @@ def _check_robot(scenario: Scenario, name: str, settings: NavigatorSettings) -> 
     if settings.onboard and robot.backend != "sil":
         raise InputError("navigator.onboard needs a board; use --backend sil")
     body = cast("PlantSettings", robot.nodes["plant"])
-    check_release(name, body, scenario.water.tank)
+    check_water(scenario, name)
+    check_release(name, body, scenario.water)
     check_belief(name, settings, scenario.water.tank)
     if settings.policy != SURVEY:
         find_policy(settings.policy)(with_spacing(settings, body))

@@ -35,7 +35,7 @@ def depth_keeping(scenario: Scenario, name: str, trials: int) -> DepthKeeping:
     """By the body's true depth, so the sensors' offsets count against it."""
     water, rng = scenario.water, stream(scenario.seed, f"depth/{name}")
     body = cast("PlantSettings", scenario.robots[name].nodes["plant"])
-    release = draw_releases(body, (0, water.tank[0]), trials, rng)
+    release = draw_releases(body, water.geometry, trials, rng)
     world = World(water.field(scenario.seed, trials=range(trials)), water.geometry)
     swimmer = Swimmer(scenario, name, world.around(), release, [name], rng)
     plant, parts = cast("HarnessPlant", swimmer.plant), []

@@ -85,7 +85,7 @@ class Swims:
         # Its navigator deals with walls, and otherwise swims straight on; `step` steers that.
         unsteered = varied(scenario, "navigator", policy="random", onboard=False)
         world = World(water.field(int(rng.integers(2**63)), trials=range(batch)), water.geometry)
-        releases = draw_releases(body, (0, water.tank[0]), batch, rng)
+        releases = draw_releases(body, water.geometry, batch, rng)
         self._swimmer = Swimmer(unsteered, name, world.around(), releases, (), rng)
         self.plant = self._swimmer.plant
         self._time, self._period = 0.0, steering.period

@@ -23,6 +23,7 @@ from neuromast_core.seeds import stream
 from neuromast_core.terminal import Advance, unseen
 from tank_trials.analysis.proportions import Proportion
 from tank_trials.graph.scenario import Scenario
+from tank_trials.world.surroundings import World
 
 CHI2_95 = 5.991  # for two degrees of freedom
 
@@ -118,7 +119,7 @@ def evaluate(
     for done in range(0, trials, size):
         batch = min(size, trials - done)
         centres = _jets(scenario, layout, batch, f"jets/{done}")
-        swimmers = _swimmers(scenario, centres, f"trials/{done}")
+        swimmers = _swimmers(scenario, centres, done)
         told = partial(advance_within, done, batch)
         parts.append(_evaluate_batch(scenario, swimmers, centres, told))
     names = [field.name for field in fields(Evaluation)]
@@ -130,9 +131,10 @@ def _jets(scenario: Scenario, layout: str | None, batch: int, name: str) -> Floa
     return np.array([water.lay_out(layout, rng) if layout else water.centres for _ in range(batch)])
 
 
-def _swimmers(scenario: Scenario, centres: Floats, batch_name: str) -> dict[str, Swimmer]:
+def _swimmers(scenario: Scenario, centres: Floats, first: int) -> dict[str, Swimmer]:
+    """For the trials that are numbered from `first`."""
     steering, tank, batch = navigators(scenario), scenario.water.tank, len(centres)
-    streams = {name: stream(scenario.seed, f"{batch_name}/{name}") for name in steering}
+    streams = {name: stream(scenario.seed, f"trials/{first}/{name}") for name in steering}
     releases = {name: true_releases(scenario, name, batch, rng) for name, rng in streams.items()}
     surveying = along_the_tank(
         {
@@ -142,11 +144,12 @@ def _swimmers(scenario: Scenario, centres: Floats, batch_name: str) -> dict[str,
         },
         tank,
     )
-    water = scenario.water.field(scenario.seed, centres)
-    return {
-        name: Swimmer(scenario, name, water, releases[name], surveying, streams[name])
-        for name in steering
-    }
+    flow = scenario.water.field(scenario.seed, centres, range(first, first + batch))
+    world, swimmers = World(flow, scenario.water.geometry), {}
+    for name, rng in streams.items():
+        swimmers[name] = Swimmer(scenario, name, world.around(name), releases[name], surveying, rng)
+        world.enter(name, swimmers[name].body)
+    return swimmers
 
 
 def _evaluate_batch(

@@ -6,7 +6,6 @@ from typing import Self
 
 import numpy as np
 
-from carl_nav.method.angles import rotated
 from carl_nav.method.datasheets import SAMPLE_PERIOD, SAMPLES
 from carl_nav.sim.harness import DISARM, Harness
 from carl_nav.sim.settings import HarnessSettings, PlantSettings
@@ -16,14 +15,13 @@ from tank_trials.graph.scenario import Scenario
 from tank_trials.graph.stamps import nanoseconds
 from tank_trials.world.parts import InWater, Simulated
 from tank_trials.world.surroundings import Surroundings
-from tank_trials.world.truth import Truth
 
 STRIDE = 2  # samples at a time; fewer would cost more in sampling the flow than they save in delay
 STRIDE_NS = nanoseconds(STRIDE * SAMPLE_PERIOD)
 PARTING_TIME = 2.0  # s; Fast DDS 2.14 can spin for ever in leaving just as its peers do
 
 
-class Hull(InWater):
+class Described(InWater):
     plant: PlantSettings = PlantSettings()
 
     @classmethod
@@ -36,14 +34,13 @@ class Board(Simulated[HarnessSettings]):
     """Keeps the board's time up with the wall clock. Its card is the folder card/ROBOT."""
 
     required = ("plant.release",)
-    supplied: Hull
+    supplied: Described
     period = STRIDE * SAMPLE_PERIOD
     early = True
     body: Harness
 
     def setup(self) -> None:
         self._plant, self._switched_on = self.supplied.plant, False
-        self._output, self._truth = self.output("ground_truth"), Truth(self.frame())
 
     def reset(self, surroundings: Surroundings) -> None:
         if self._switched_on:  # a board does not restart when its host's clock is set back
@@ -53,8 +50,7 @@ class Board(Simulated[HarnessSettings]):
         self.body = Harness(
             self._plant,
             self.settings,
-            surroundings.flow,
-            surroundings.tank,
+            surroundings,
             release,
             self.random(),
             card,
@@ -91,15 +87,4 @@ class Board(Simulated[HarnessSettings]):
         harness.spin()
         self._stamp, self._strides = stamp, self._strides + 1
         if harness.time > 0 and self._strides % (SAMPLES // STRIDE) == 0:
-            self._publish_truth(harness.truth[0])
-
-    def _publish_truth(self, truth: np.void) -> None:
-        heading, depth = float(truth["heading"]), float(truth["depth"])
-        level = rotated(truth["velocity"][None], np.array([-heading]))[0].tolist()
-        position, velocity = (
-            (*truth["position"].tolist(), -depth),
-            (*level, -float(truth["sink_rate"])),
-        )
-        attitude = 0.0, 0.0, math.sin(heading / 2), math.cos(heading / 2)
-        turning = 0.0, 0.0, float(truth["yaw_rate"])
-        self._output.publish(self._truth.at(self._stamp, position, attitude, velocity, turning))
+            self.publish_truth(stamp)

@@ -1,6 +1,5 @@
 """A CARL of the `sim` backend, as the world's node runs it."""
 
-import math
 from collections import deque
 from typing import Any
 
@@ -17,7 +16,6 @@ from tank_trials.graph.stamps import nanoseconds
 from tank_trials.safety.interlock import Interlock
 from tank_trials.world.parts import Simulated
 from tank_trials.world.surroundings import Surroundings
-from tank_trials.world.truth import Truth
 
 SAMPLE_NS = nanoseconds(SAMPLE_PERIOD)
 
@@ -30,19 +28,17 @@ class Carl(Simulated[PlantSettings]):
     body: Plant
 
     def setup(self) -> None:
-        check_release(self.robot, self.settings, self.supplied.water.tank)
+        check_release(self.robot, self.settings, self.supplied.water)
         self._interlock = Interlock(self.node, self.robot, "drive", self.settings.watchdog)
-        topics = ("pressures", "imu", "wall_contact", "ground_truth")
+        topics = ("pressures", "imu", "wall_contact")
         self._outputs = {topic: self.output(topic) for topic in topics}
-        self._messages, self._truth = SensorMessages(self.frame()), Truth(self.frame())
+        self._messages = SensorMessages(self.frame())
 
     def reset(self, surroundings: Surroundings) -> None:
         self._interlock.disarm()
-        surroundings.flow.velocity(np.zeros((1, 1, 2)), 0.0)
         self.body = Plant(
             self.settings,
-            surroundings.flow,
-            surroundings.tank,
+            surroundings,
             np.array([self.settings.release]),
             self.random(),
             step=STATUS_PERIOD,
@@ -61,28 +57,16 @@ class Carl(Simulated[PlantSettings]):
             inertial = self.body.read_imu()[:, 0].tolist()
             self._due.extend(zip(self._sensed.pressures[:, 0], inertial, strict=True))
         pressures, motion = self._due.popleft()
+        self.ahead = len(self._due) * SAMPLE_NS
         self._outputs["pressures"].publish(self._messages.pressures(stamp, pressures))
         self._outputs["imu"].publish(self._messages.imu(stamp, motion))
         if not self._due:
             self._publish_contact(self._sensed, stamp)
-            self._publish_truth(stamp)
+            self.publish_truth(stamp)
 
     def _publish_contact(self, sensed: Sensed, stamp: int) -> None:
         contact = sensed.touching[0], sensed.normal_bearing[0], sensed.thrusting[0]
         self._outputs["wall_contact"].publish(self._messages.contact(stamp, *contact))
-
-    def _publish_truth(self, stamp: int) -> None:
-        plant = self.body
-        position = *plant.position[0].tolist(), -float(plant.depth[0])
-        velocity = plant.in_body_frame(plant.velocity)[0].tolist()
-        half = plant.heading[0] / 2
-        attitude, turning = (
-            (0.0, 0.0, math.sin(half), math.cos(half)),
-            (0.0, 0.0, float(plant.yaw_rate[0])),
-        )
-        self._outputs["ground_truth"].publish(
-            self._truth.at(stamp, position, attitude, velocity, turning)
-        )
 
 
 def _as_rows(command: Any | None) -> tuple[Floats, Flags]:

@@ -59,7 +59,7 @@ class SwimmerDrawing(Drawing):
         return shapes
 
     def surroundings(self, time: float) -> dict[str, Shape]:
-        if not isinstance(plant := self.nodes["plant"], PlantSettings):
+        if not (isinstance(plant := self.nodes["plant"], PlantSettings) and plant.channel):
             return {}
         width, centre = plant.diameter, np.array([*plant.origin, 0])
         return {
@@ -79,7 +79,9 @@ class SwimmerDrawing(Drawing):
     def _wake(self) -> RecordedWake | None:
         plant = self.nodes["plant"]
         try:
-            return RecordedWake(*field_of(plant)) if isinstance(plant, PlantSettings) else None
+            if isinstance(plant, PlantSettings) and plant.channel:
+                return RecordedWake(*field_of(plant))
+            return None
         except InputError:  # the field of an old run may be gone
             return None
 

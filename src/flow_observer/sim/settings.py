@@ -12,6 +12,11 @@ class PlantSettings(Scale):
     """Samples by which odometry is published after its stamp."""
     origin: tuple[float, float] = (0.9, 0.9)
     """m to the body's centre in the tank. The stream runs along +x."""
+    depth: float = Field(0.0, ge=0, le=1000)
+    """m below the surface, at which it stays."""
+    channel: bool = True
+    """As in the paper, it has a channel and a wake of its own, and meets nothing solid. The tank's
+    flow adds to that if `origin` is in the tank. With false, it has the tank's water alone."""
     field: AbsolutePath | None = None
     """A stored field, relative to the working folder; by default a coarse wake is solved."""
     body: tuple[float, float] = (0.0, 0.0)

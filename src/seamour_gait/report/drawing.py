@@ -16,7 +16,7 @@ from seamour_gait.method.strokes import Stroke
 from seamour_gait.settings import PlantSettings, PlayerSettings
 from tank_trials.analysis.findings import TRUTH
 from tank_trials.console.drawing import Action, Drawing, Menu, Plot
-from tank_trials.console.shapes import GREY, INK, UNTURNED, Label, Shape, Solid, outline, pose_of
+from tank_trials.console.shapes import GREY, INK, UNTURNED, Label, Shape, Solid, pose_of
 
 SHOULDER = ("pitch", "yaw", "roll")
 
@@ -83,6 +83,3 @@ class SeamourDrawing(Drawing):
             Action("End stroke", "gait/stop", "std_srvs.srv:Trigger"),
         )
         return Menu("Stroke", [own, *sorted(Stroke.shipped().keys() - {own})], actions)
-
-    def surroundings(self, time: float) -> dict[str, Shape]:
-        return {"tank": outline((0, 0, 0), self.scenario.water.tank)}

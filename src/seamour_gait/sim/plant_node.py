@@ -1,6 +1,5 @@
 """A SEAMOUR of the `sim` or `sil` backend, as the world's node runs it."""
 
-import math
 from array import array
 from typing import Any, Self
 
@@ -19,7 +18,6 @@ from tank_trials.graph.scenario import Scenario
 from tank_trials.graph.stamps import nanoseconds, stamped
 from tank_trials.world.parts import InWater, Simulated
 from tank_trials.world.surroundings import Surroundings
-from tank_trials.world.truth import Truth
 
 FRAME = nanoseconds(FRAME_PERIOD)
 FRAMES_A_POSE = 2
@@ -44,13 +42,12 @@ class Seamour(Simulated[PlantSettings]):
     def setup(self) -> None:
         self._description = Robot.load(self.settings.robot)
         self._servos = _Commanded(self) if self.backend == "sim" else _Pulsed(self)
-        self._poses, self._joint_states = self.output("ground_truth"), self.output("joint_states")
-        self._truth = Truth(self.frame())
+        self._joint_states = self.output("joint_states")
         self._joints = JointState(name=[joint.name for joint in SKELETON])
 
     def reset(self, surroundings: Surroundings) -> None:
-        corners = np.array([[0, 0, -self.settings.pool_depth], [*surroundings.tank, 0]])
-        self.body = Plant(self._description, np.array(self.settings.release), *corners)
+        surroundings.raise_floor(self.settings.pool_depth)
+        self.body = Plant(self._description, np.array(self.settings.release), surroundings)
         self._servos.reset()
         self._frames = 0
 
@@ -60,18 +57,11 @@ class Seamour(Simulated[PlantSettings]):
     def step(self, stamp: int) -> None:
         self.body.advance(self._servos.targets(stamp))
         if self._frames % FRAMES_A_POSE == 0:
-            self._publish(stamp)
+            self.publish_truth(stamp)
+            angles = self.body.angles.tolist() + self.body.row[RATES.slices["bend"]].tolist()
+            self._joints.position = array("d", angles)
+            self._joint_states.publish(stamped(self._joints, stamp))
         self._frames += 1
-
-    def _publish(self, stamp: int) -> None:
-        row, at = self.body.row.tolist(), RATES.slices
-        length, twist = math.hypot(*row[at["attitude"]]), row[at["twist"]]
-        attitude = [part / length for part in row[at["attitude"]]]
-        self._poses.publish(
-            self._truth.at(stamp, row[at["position"]], attitude, twist[:3], twist[3:])
-        )
-        self._joints.position = array("d", self.body.angles.tolist() + row[at["bend"]])
-        self._joint_states.publish(stamped(self._joints, stamp))
 
 
 class _Commanded:

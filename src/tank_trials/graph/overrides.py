@@ -7,8 +7,9 @@ from itertools import count, islice
 
 from neuromast_core.errors import InputError, unknown
 from neuromast_core.settings import Document, assign, parse_setting
+from tank_trials.graph.mounts import carrying
 from tank_trials.graph.scenario import MAX_ROBOTS, Robot, Scenario
-from tank_trials.graph.system import System, find_system
+from tank_trials.graph.system import System
 
 OWN_NODES = ("replace", "extra")
 
@@ -52,7 +53,7 @@ class Overrides:
             for name, key in keys.items():
                 assign(document, ["robots", name, "nodes", *key.split(".")], self.policy)
         for words, value in map(parse_setting, self.settings):
-            for path in _paths(words, systems, document):
+            for path in _paths(words, _systems(document), document):
                 assign(document, path, value)
 
 
@@ -60,10 +61,14 @@ def _systems(document: Document) -> dict[str, System]:
     """By robot. Malformed robots are left for validation to name."""
     robots = document.get("robots")
     return {
-        name: find_system(robot["system"])
+        name: carrying(robot["system"], *map(str, _sensors(robot)))
         for name, robot in (robots.items() if isinstance(robots, dict) else ())
         if isinstance(robot, dict) and isinstance(robot.get("system"), str)
     }
+
+
+def _sensors(robot: Document) -> Collection[str]:
+    return sensors if isinstance(sensors := robot.get("sensors"), dict) else ()
 
 
 def _paths(key: list[str], systems: dict[str, System], document: Document) -> list[list[str]]:
@@ -93,6 +98,7 @@ def _keys_under(kind: System, robot: Document) -> dict[str, Collection[str]]:
     models = kind.parameters(dict(ChainMap(*(each for each in own if isinstance(each, dict)))))
     return {
         **dict.fromkeys(Robot.model_fields, models),
+        "sensors": _sensors(robot),
         "scoring": kind.scoring.model_fields,
         **{role: model.model_fields for role, model in models.items()},
     }

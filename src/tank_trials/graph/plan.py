@@ -4,7 +4,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from tank_trials.graph.scenario import MANUAL_ROLE, Scenario
+from neuromast_core.parameters import Parameters
+from tank_trials.graph.scenario import MANUAL_ROLE, SIMULATED, Robot, Scenario
 from tank_trials.graph.system import System, Topic
 
 CLOCK = Topic(
@@ -32,10 +33,20 @@ PARAMETER_CHANGES = Topic(
     "operator",
     "Each parameter that was set during the trial.",
 )
+CONTACT = Topic(
+    "contact",
+    "geometry_msgs/msg/Vector3Stamped",
+    "world",
+    None,
+    "truth",
+    "The normal of what stops it, as each contact begins; zero at the start and as each ends.",
+)
 CONDUCTOR = "/conductor"
 RECORDER = "/recorder"
 CONSOLE = "/console"
 WORLD, WORLD_NODE = "world", "tank_trials.world.node:WorldNode"
+SENSOR = "sensors"
+"""The role of each sensor in a world. No node can have it, as it is a key of every robot."""
 BEACON = "beacon"
 """The role that answers for a host other than the first."""
 
@@ -57,6 +68,9 @@ class NodePlan:
     def full_name(self) -> str:
         return f"{self.namespace.rstrip('/')}/{self.name}"
 
+    def settings_in(self, robot: Robot) -> Parameters:
+        return robot.sensors[self.name] if self.role == SENSOR else robot.nodes[self.role]
+
     def command(self, run: Path) -> list[str]:
         """The command line that runs this node in a process of its own."""
         return [sys.executable, "-m", "tank_trials.runner.process", str(run), self.full_name]
@@ -69,16 +83,20 @@ def plan_nodes(scenario: Scenario) -> list[NodePlan]:
     shared: dict[tuple[str, str, str, str], list[str]] = {}
     worlds: dict[str, list[NodePlan]] = {}
     for name, robot in scenario.robots.items():
+        body, afloat = robot.body, ""
         for role in robot.roles:
             node = robot.replace.get(role.name, role.node)
             host = robot.place[role.name] if robot.place.get(role.name) in others else ""
             plan = NodePlan(role.name, f"/{name}", node, role.name, (name,), host)
-            if role.in_world and node == role.node:
-                worlds.setdefault(host, []).append(plan)
+            if role == body:
+                worlds.setdefault(afloat := host, []).append(plan)
             elif role.shared and node == role.node:
                 shared.setdefault((robot.system, role.name, node, host), []).append(name)
             else:
                 nodes.append(plan)
+        for kind in robot.sensor_kinds if robot.backend in SIMULATED else ():
+            sensor = NodePlan(kind.name, f"/{name}", kind.model, SENSOR, (name,), afloat)
+            worlds.setdefault(afloat, []).append(sensor)
     for host, parts in worlds.items():
         title = "_".join(filter(None, (WORLD, host)))
         nodes.append(NodePlan(title, "/", WORLD_NODE, WORLD, host=host, parts=tuple(parts)))
@@ -121,4 +139,6 @@ def name_in(robot: str, name: str) -> str:
 
 
 def robot_topics(system: System) -> tuple[Topic, ...]:
-    return (*system.topics, *[MANUAL] * system.driven_by_twist, PARAMETER_CHANGES)
+    afloat = any(role.in_world for role in system.roles)
+    manual = [MANUAL] * system.driven_by_twist
+    return (*system.topics, *[CONTACT] * afloat, *manual, PARAMETER_CHANGES)

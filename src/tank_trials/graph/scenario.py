@@ -5,6 +5,7 @@ from functools import cache
 from ipaddress import IPv4Address
 from typing import Any, Self
 
+import numpy as np
 from pydantic import (
     Field,
     SerializeAsAny,
@@ -19,12 +20,23 @@ from neuromast_core.parameters import Parameters, imported
 from tank_trials.graph.calibration import Calibration
 from tank_trials.graph.checks import Checks
 from tank_trials.graph.middleware import choose_fast_dds
-from tank_trials.graph.system import EXTERNAL, Role, System, Topic, find_system
+from tank_trials.graph.mounts import carrying, find_sensor
+from tank_trials.graph.system import (
+    EXTERNAL,
+    TANK_LINK,
+    Mount,
+    Role,
+    SensorKind,
+    System,
+    Topic,
+    find_system,
+)
 from tank_trials.graph.water import Water
 
 SCENARIO_VERSION = 1
 GUARD, MANUAL_ROLE = "guard", "manual"
 NODE_BASE = "tank_trials.graph.node:TrialNode"
+SIMULATED = ("sim", "sil")
 MAX_ROBOTS = 32
 MAX_HOSTS = 8
 MAX_DURATION = 7 * 86_400.0
@@ -52,11 +64,21 @@ def _check_node(path: str) -> None:
 
 
 @cache
-def _nodes_model(**by_role: type[Parameters]) -> type[Parameters]:
+def _model_of(**by_name: type[Parameters]) -> type[Parameters]:
     fields: dict[str, Any] = {
-        role: (model, Field({}, validate_default=True)) for role, model in by_role.items()
+        name: (model, Field({}, validate_default=True)) for name, model in by_name.items()
     }
     return create_model("Nodes", __base__=Parameters, **fields)
+
+
+def _in_water(water: Water, point: tuple[float, float, float]) -> bool:
+    return bool(point[2] <= 0 <= water.geometry.distance(np.array(point))[0])
+
+
+def _kind_in(fields: dict[str, Any]) -> System | None:
+    """Of a robot whose fields are still being checked, unless one that decides it is wrong."""
+    sound = fields.keys() >= {"system", "sensors"}
+    return carrying(fields["system"], *fields["sensors"]) if sound else None
 
 
 class Robot(Parameters):
@@ -64,6 +86,8 @@ class Robot(Parameters):
     """The kind of robot, such as `carl`."""
     backend: str = Field("sim", validate_default=True)
     """Where its sensors come from and its commands go."""
+    sensors: dict[str, SerializeAsAny[Mount]] = Field({})
+    """Those that it carries, as `kind: {link: head, ...}`. Each brings its topics and nodes."""
     replace: dict[str, str] = Field({})
     """Nodes of your own, as `role: package.module:Class`; or as `role: external`, for one that you
     start yourself. `manual: external` takes a joystick's node in place of the console."""
@@ -81,7 +105,21 @@ class Robot(Parameters):
 
     @property
     def kind(self) -> System:
-        return find_system(self.system)
+        """Its system, with what its sensors add."""
+        return carrying(self.system, *self.sensors)
+
+    @property
+    def sensor_kinds(self) -> list[SensorKind]:
+        return [find_sensor(name) for name in self.sensors]
+
+    @property
+    def body(self) -> Role | None:
+        """The role that is its body in the one water, unless it is real or a user's own node."""
+        return next((r for r in self.roles if r.in_world and r.name not in self.replace), None)
+
+    @property
+    def preparations(self) -> list[str]:
+        return [each.prepare for each in (self.kind, *self.sensor_kinds) if each.prepare]
 
     @property
     def roles(self) -> list[Role]:
@@ -119,12 +157,25 @@ class Robot(Parameters):
                 raise unknown("backend", backend, backends)
         return backend
 
+    @field_validator("sensors", mode="before")
+    @classmethod
+    def _settings_by_sensor(cls, sensors: Any, info: ValidationInfo) -> Any:
+        if not (isinstance(sensors, dict) and "system" in info.data):
+            return sensors
+        models = {name: find_sensor(str(name)).settings for name in sensors}
+        links = (*carrying(info.data["system"], *sensors).links, TANK_LINK)
+        given = {name: {} if mount is None else mount for name, mount in sensors.items()}
+        mounts = dict(_model_of(**models).model_validate(given))
+        for name, mount in mounts.items():
+            if mount.link not in links:
+                raise InputError(f"{name}: {unknown('link', mount.link, links)}")
+        return mounts
+
     @field_validator("replace")
     @classmethod
     def _known_replacements(cls, replace: dict[str, str], info: ValidationInfo) -> dict[str, str]:
-        if "system" not in info.data:
+        if not (system := _kind_in(info.data)):
             return replace
-        system = find_system(info.data["system"])
         roles = {role.name: role for role in system.roles}
         names = [*roles, *[MANUAL_ROLE] * system.driven_by_twist]
         for name, path in replace.items():
@@ -146,7 +197,7 @@ class Robot(Parameters):
     @field_validator("extra")
     @classmethod
     def _new_nodes(cls, extra: dict[str, str], info: ValidationInfo) -> dict[str, str]:
-        roles = find_system(info.data["system"]).roles if "system" in info.data else ()
+        roles = system.roles if (system := _kind_in(info.data)) else ()
         for name, path in extra.items():
             check_name(name, "node")
             if name in {MANUAL_ROLE, *(role.name for role in roles), *cls.model_fields}:
@@ -157,11 +208,11 @@ class Robot(Parameters):
     @field_validator("nodes", mode="before")
     @classmethod
     def _parameters_by_role(cls, nodes: Any, info: ValidationInfo) -> dict[str, Parameters]:
-        if not info.data.keys() >= {"system", "replace", "extra"}:
+        if not ((system := _kind_in(info.data)) and info.data.keys() >= {"replace", "extra"}):
             return {}
         own = info.data["replace"] | info.data["extra"]
-        models = find_system(info.data["system"]).parameters(own)
-        return dict(_nodes_model(**models).model_validate(nodes))
+        models = system.parameters(own)
+        return dict(_model_of(**models).model_validate(nodes))
 
     @field_validator("scoring", mode="before")
     @classmethod
@@ -230,6 +281,20 @@ class Scenario(Parameters):
                     raise InputError(f"robots.{name}.place: {unknown('role', role, roles)}")
                 if host not in self.hosts and not self.replay:
                     raise InputError(f"robots.{name}.place: {unknown('host', host, self.hosts)}")
+        return self
+
+    @model_validator(mode="after")
+    def _mounts_exist(self) -> Self:
+        for name, robot in self.robots.items():
+            for sensor, mount in robot.sensors.items() if robot.backend in SIMULATED else ():
+                key = f"robots.{name}.sensors.{sensor}"
+                if mount.link == TANK_LINK and not _in_water(self.water, mount.position):
+                    raise InputError(f"{key}: {list(mount.position)} is outside the water")
+                if mount.link != TANK_LINK and not robot.body:
+                    raise InputError(
+                        f"{key}: {name} has no body in the water, since a node of your own "
+                        f"simulates it; fix the sensor with `link: {TANK_LINK}`"
+                    )
         return self
 
     @model_validator(mode="after")

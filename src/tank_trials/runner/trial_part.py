@@ -51,7 +51,7 @@ class Trial:
             scenario.seed,
             self.topics,
             backends={name: robot.backend for name, robot in scenario.robots.items()},
-            settings={name: robot.nodes[plan.role] for name, robot in robots.items()},
+            settings={name: plan.settings_in(robot) for name, robot in robots.items()},
             supplied={name: kind.supplied_model().of(scenario, name) for name in robots},
             started=lambda: not self.roll.missing(RollCall.READY),
             folder=self.run.folder,

@@ -86,3 +86,21 @@ class Body(Protocol):
     def forces(self) -> Forces:
         """Over the last step. Nothing in a trial's own loop asks for them."""
         ...
+
+
+class Fixed:
+    """A body that stays at `position` [batch, 3], facing along x."""
+
+    def __init__(self, position: Floats, radius: float = 0.0) -> None:
+        still = np.zeros(position.shape)
+        self._motion = Motion.level(position, still[..., 0], still, still[..., 0])
+        self._shape = Shape(position[:, None], np.array([radius]))
+
+    def link(self, name: str) -> Motion:
+        return self._motion
+
+    def shape(self) -> Shape:
+        return self._shape
+
+    def forces(self) -> Forces:
+        return Forces(self._shape.centres, np.zeros(self._shape.centres.shape))

@@ -2,11 +2,14 @@
 
 from typing import Any
 
+import numpy as np
+
 from neuromast_core.parameters import Parameters, imported
-from tank_trials.graph.cadence import LONGEST_CATCH_UP, Cadence
+from tank_trials.graph.cadence import LONGEST_CATCH_UP
 from tank_trials.graph.node import TrialNode
-from tank_trials.graph.stamps import SECOND, nanoseconds
-from tank_trials.world.parts import Simulated
+from tank_trials.graph.stamps import SECOND
+from tank_trials.world.parts import Mounted, Simulated
+from tank_trials.world.stepping import RobotSteps, SensorSteps
 from tank_trials.world.surroundings import World
 
 LONGEST_TURN = SECOND // 2  # made up in one callback, so that other nodes and signals have theirs
@@ -17,19 +20,29 @@ class WorldNode(TrialNode[Parameters]):
 
     def setup(self) -> None:
         parts = [imported(given.plan.node)(self, given) for given in self.assignment.parts]
-        self.robots: dict[str, Simulated[Any]] = {part.robot: part for part in parts}
+        self.robots: dict[str, Simulated[Any]] = {
+            part.robot: part for part in parts if isinstance(part, Simulated)
+        }
         water = parts[0].supplied.water
-        self._world = World(water.field(self.assignment.seed), water.tank)
-        tick = min(part.period for part in parts) / 2
-        self.follow_time(self._tick, tick)
-        if early := [robot for robot in self.robots.values() if robot.early]:
-            self.every(tick, lambda: self._before_the_trial(early))
+        self._world = world = World(water.field(self.assignment.seed), water.geometry)
+        world.flow.velocity(np.zeros((1, 1, 3)), 0.0)  # so that any kernel is loaded beforehand
+        robots = {name: RobotSteps(robot, world) for name, robot in self.robots.items()}
+        self._robots = list(robots.values())
+        self._sensors = [
+            SensorSteps(part, robots.get(part.robot), world.flow)
+            for part in parts
+            if isinstance(part, Mounted)
+        ]
+        period = min(part.period for part in parts) / 2
+        self.follow_time(self._tick, period)
+        if any(robot.early for robot in self.robots.values()):
+            self.every(period, self._before_the_trial)
 
     def reset(self) -> None:
-        self._cadences: dict[Simulated[Any], Cadence] = {}
         self._begun, self._reached = False, 0
-        for name, robot in self.robots.items():
-            robot.reset(self._world.around(name))
+        self._world.bodies.clear()
+        for each in (*self._robots, *self._sensors):
+            each.reset()
 
     def close(self) -> None:
         for robot in self.robots.values():
@@ -39,23 +52,24 @@ class WorldNode(TrialNode[Parameters]):
         for robot in self.robots.values():
             robot.release()
 
-    def _before_the_trial(self, robots: list[Simulated[Any]]) -> None:
+    def _before_the_trial(self) -> None:
         if not self._begun:
-            self._catch_up(self.now(), robots)
+            self._catch_up(self.now(), [each for each in self._robots if each.robot.early])
 
     def _tick(self, now: int) -> None:
-        self._begun = True
-        self._catch_up(now, list(self.robots.values()))
+        if not self._begun:
+            self._begun = True
+            for each in (*self._robots, *self._sensors):
+                each.begin(now)
+        self._catch_up(now, self._robots)
+        for sensor in self._sensors:
+            sensor.catch_up(self._reached)
 
-    def _catch_up(self, now: int, robots: list[Simulated[Any]]) -> None:
-        for robot in robots:
-            if robot not in self._cadences:
-                self._cadences[robot] = Cadence(nanoseconds(robot.period), robot.begins(now))
+    def _catch_up(self, now: int, robots: list[RobotSteps]) -> None:
         if not self.assignment.simulated and now - self._reached <= LONGEST_CATCH_UP:
             now = min(now, self._reached + LONGEST_TURN)
         self._reached = now
-        due = [
-            (stamp, n) for n, each in enumerate(robots) for stamp in self._cadences[each].due(now)
-        ]
-        for stamp, n in sorted(due):
+        for stamp, n in sorted(
+            (stamp, n) for n, each in enumerate(robots) for stamp in each.due(now)
+        ):
             robots[n].step(stamp)

@@ -9,10 +9,12 @@ from neuromast_core.parameters import Parameters
 from neuromast_core.seeds import stream
 from tank_trials.graph.assignment import Assignment, Supplied
 from tank_trials.graph.scenario import Scenario
+from tank_trials.graph.system import BASE_LINK
 from tank_trials.graph.water import Water
 from tank_trials.world.body import Body
 from tank_trials.world.sensor import Ride
 from tank_trials.world.surroundings import Surroundings
+from tank_trials.world.truth import Truth
 
 if TYPE_CHECKING:
     from tank_trials.graph.node import TrialNode
@@ -57,7 +59,7 @@ class Part(Generic[Settings]):
     def output(self, topic: str) -> "Output":
         return self.node.output(topic, self.robot)
 
-    def frame(self, link: str = "base_link") -> str:
+    def frame(self, link: str = BASE_LINK) -> str:
         return self.node.frame(link, self.robot)
 
     def random(self, purpose: str | None = None) -> np.random.Generator:
@@ -72,6 +74,17 @@ class Simulated(Part[Settings]):
     """A batch of one."""
     early: ClassVar[bool] = False
     """Whether it runs before the trial begins, as a board must to find its link."""
+    private = False
+    """Whether it has a channel of its own, where it meets neither the tank nor other robots."""
+    ahead = 0
+    """ns by which its body is past the stamp of its last step."""
+
+    def __init__(self, node: "TrialNode[Parameters]", given: Assignment) -> None:
+        super().__init__(node, given)
+        self._truths, self._truth = self.output("ground_truth"), Truth(self.frame())
+
+    def publish_truth(self, stamp: int) -> None:
+        self._truths.publish(self._truth.of(stamp, self.body.link(BASE_LINK)))
 
     def begins(self, now: int) -> int:
         """ns, a period before its first step, given the first time that the node hears of."""

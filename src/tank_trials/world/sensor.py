@@ -5,9 +5,9 @@ from typing import Protocol
 
 import numpy as np
 
+from flow_fields.flow import Flow
 from neuromast_core.arrays import Floats
 from tank_trials.world.body import Motion
-from tank_trials.world.surroundings import Flow
 
 
 @dataclass(frozen=True)

@@ -1,23 +1,13 @@
 """The water and the solids that bodies share."""
 
-from functools import partial
-from typing import Protocol
+from dataclasses import replace
 
-import numpy as np
-
-from neuromast_core.arrays import Floats, Ints
+from flow_fields.flow import Flow
+from flow_fields.tank import Tank
+from neuromast_core.errors import InputError
 from tank_trials.world.body import Body, Shape
-from tank_trials.world.contact import Contact, sweep
-
-
-class Flow(Protocol):
-    def velocity(self, points: Floats, time: Floats | float) -> Floats: ...
-
-
-class Tank(Protocol):
-    def distance(self, points: Floats) -> Floats: ...
-
-    def normal(self, points: Floats) -> Floats: ...
+from tank_trials.world.contact import WEDGED, Contact, sweep
+from tank_trials.world.solids import Solids
 
 
 class World:
@@ -26,10 +16,21 @@ class World:
     def __init__(self, flow: Flow, tank: Tank) -> None:
         self.flow, self.tank = flow, tank
         self.bodies: dict[str, Body] = {}
-        """By name. Enter each once it is built, for the others to meet it."""
 
     def around(self, name: str = "") -> "Surroundings":
         return Surroundings(self, name)
+
+    def enter(self, name: str, body: Body) -> None:
+        """Put a body where the others meet it, unless it is inside something."""
+        centres, radii = body.shape()
+        if Solids(self.tank, []).clearance(centres, radii).min() < -WEDGED:
+            raise InputError(
+                f"{name} is released partly outside the water, or in an obstacle; move its release"
+            )
+        for other, there in self.bodies.items():
+            if Solids(self.tank, [there.shape()]).clearance(centres, radii).min() < -WEDGED:
+                raise InputError(f"{other} and {name} are released on top of each other")
+        self.bodies[name] = body
 
 
 class Surroundings:
@@ -41,22 +42,18 @@ class Surroundings:
         self.contact: Contact | None = None
         """Of the last step."""
 
+    def raise_floor(self, depth: float) -> None:
+        """For this body alone, to `depth` m if it is deeper."""
+        self.tank = replace(self.tank, depth=min(depth, self.tank.depth))
+
     def stop(self, before: Shape, after: Shape) -> Contact:
         """What the tank and the other bodies make of a step from one shape to the next."""
-        others = [body.shape() for name, body in self._world.bodies.items() if name != self._name]
-        self.contact = sweep(before, after, partial(self._gaps, after.radii, others))
+        self.contact = sweep(before, after, self._solids())
         return self.contact
 
-    def _gaps(
-        self, radii: Floats, others: list[Shape], centres: Floats, rows: Ints
-    ) -> tuple[Floats, Floats]:
-        clear, away = self.tank.distance(centres), self.tank.normal(centres)
-        for other in others:
-            apart = centres[:, :, None] - other.centres[rows, None]
-            lengths = np.sqrt(np.einsum("bsoi,bsoi->bso", apart, apart))
-            nearest = (lengths - other.radii).argmin(axis=2)
-            at = (*np.indices(nearest.shape, sparse=True), nearest)
-            gap = lengths[at] - other.radii[nearest]
-            towards = apart[at] / np.maximum(lengths[at], 1e-12)[..., None]
-            clear, away = np.minimum(gap, clear), np.where((gap < clear)[..., None], towards, away)
-        return clear - radii, away
+    def has_room(self, shape: Shape) -> bool:
+        return bool(self._solids().clearance(*shape).min() >= 0)
+
+    def _solids(self) -> Solids:
+        bodies = self._world.bodies
+        return Solids(self.tank, [each.shape() for n, each in bodies.items() if n != self._name])

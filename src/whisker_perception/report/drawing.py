@@ -49,7 +49,7 @@ class HeadDrawing(Drawing):
 
     @property
     def _origin(self) -> Floats:
-        return np.array([*getattr(self.nodes["plant"], "origin", (0, 0)), 0])
+        return np.array(getattr(self.nodes["plant"], "place", (0.0, 0.0, 0.0)))
 
     def shapes(self, latest: Mapping[str, Any]) -> dict[str, Shape]:
         state = latest["wake"].state if "wake" in latest else WakeDetection.WAITING
@@ -69,6 +69,8 @@ class HeadDrawing(Drawing):
         return shapes
 
     def surroundings(self, time: float) -> dict[str, Shape]:
+        if not getattr(self.nodes["plant"], "tunnel", True):
+            return {}
         return {f"{self.name}/tunnel": outline(tuple(self._origin + TUNNEL_CORNER), TUNNEL_SIZE)}
 
     def _whiskers(self, deflection: Floats) -> Lines:

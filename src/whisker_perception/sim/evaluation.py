@@ -17,7 +17,7 @@ from whisker_perception.method.scores import accuracy, score
 from whisker_perception.settings import UPDATE_PERIOD, EstimatorSettings
 from whisker_perception.sim.campaign import Campaign
 from whisker_perception.sim.settings import CYLINDER_DIAMETER, STREAM_SPEED
-from whisker_perception.sim.tunnel import rest_positions
+from whisker_perception.sim.whiskers import rest_positions
 
 FASTER = 1.1 * STREAM_SPEED
 DRIFT = 0.005  # m/s of the moving source

@@ -10,12 +10,7 @@ from tank_trials.world.sensor import Ride
 from whisker_perception.method.frame_batches import BATCH_PERIOD, packed
 from whisker_perception.method.layout import RATE
 from whisker_perception.mounted import WhiskerMount
-from whisker_perception.sim import head
-from whisker_perception.sim.beam import STATIONS
-from whisker_perception.sim.whiskers import SHADOWED, Whiskers, rest_positions
-
-SWAPPED = [1, 0, 2]  # the head's x and y are the mount's y and x
-POINTS = head.points(STATIONS)[..., SWAPPED]
+from whisker_perception.sim.whiskers import POINTS, SHADOWED, SWAPPED, Whiskers, rest_positions
 
 
 class WhiskerHead:

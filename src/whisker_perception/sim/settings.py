@@ -39,3 +39,12 @@ class PlantSettings(Parameters):
     """A wake in units of D and U, played in a loop. By default a short one is solved."""
     origin: tuple[float, float] = (0.0, 0.0)
     """m, the head's place in the tank. It faces along +x."""
+    depth: float = Field(0.0, ge=0, le=1000)
+    """m below the surface."""
+    tunnel: bool = True
+    """As in the paper, it has a tunnel and a cylinder of its own, and is in nothing's way. The
+    tank's flow adds to that if `origin` is in the tank. With false, it has only the tank's."""
+
+    @property
+    def place(self) -> tuple[float, float, float]:
+        return *self.origin, 0.0 - self.depth

@@ -4,33 +4,30 @@ import numpy as np
 
 from flow_fields.field import FlowField
 from flow_fields.field_file import FieldFile
+from flow_fields.flow import Flow
 from flow_fields.gusts import Gusts
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
-from whisker_perception.method.layout import RATE, WHISKERS
+from whisker_perception.method.layout import RATE
 from whisker_perception.sim import head
-from whisker_perception.sim.beam import STATIONS, Cantilevers
+from whisker_perception.sim.beam import STATIONS
 from whisker_perception.sim.cylinder import Cylinder
 from whisker_perception.sim.settings import CYLINDER_DIAMETER, PlantSettings
+from whisker_perception.sim.whiskers import (
+    POINTS,
+    SETTLING,
+    SHADOWED,
+    SWAPPED,
+    Whiskers,
+    rest_positions,
+)
 
 EDDY_SIZES = (0.5, 20.0)  # D; they pass at 0.4 to 17 Hz, and the cylinder sheds at 2 Hz
 EDDY_WAVES = 96
-VIBRATION_TIME = 0.05  # s for which it is correlated, so that its spectrum is flat to 3 Hz
-SHAKEN = 0.2  # more variance of vibration for each whisker in front
-SETTLING = RATE // 2  # samples; a whisker's slower time constant is 0.04 s
 STRETCH = 2 * RATE  # samples at a time, whose water fits in the processor's cache
-PLACES, UNBENT_TIPS = head.places(STATIONS), head.places(np.ones(1))[:, 0]
+PLACES = head.places(STATIONS)
 # From the wake's axes and units to the head's, less what the whiskers in front take of the speed.
-SHADOWED = np.outer((1 - head.SHADOW) ** head.IN_FRONT, np.ones(len(STATIONS)))
-TO_HEAD = SHADOWED[..., None] * [1, -1, 1]
-
-
-def rest_positions(speed: float) -> Floats:
-    """The tips' (x, y) in m, [whiskers, 2], in a steady stream of `speed` m/s."""
-    steady = np.broadcast_to(TO_HEAD * [0, speed, 0], (SETTLING, *TO_HEAD.shape))
-    bent = Cantilevers(head.LENGTHS, head.AXES).advance(steady, 1 / RATE)
-    tips: Floats = UNBENT_TIPS + bent[-1, :, :2]
-    return tips
+TO_HEAD = SHADOWED * [1, -1, 1]
 
 
 def check_wake(file: FieldFile, along: float) -> None:
@@ -48,18 +45,22 @@ def check_wake(file: FieldFile, along: float) -> None:
 class Tunnel:
     """`wake` is in D and U, with the stream along its +x. It is unused without a source.
 
-    The frames do not depend on how many are asked for at a time.
+    The flow of a `tank` in which it stands adds to the stream. The frames do not depend on how
+    many are asked for at a time.
     """
 
     def __init__(
-        self, settings: PlantSettings, wake: FlowField | None, rng: np.random.Generator
+        self,
+        settings: PlantSettings,
+        wake: FlowField | None,
+        rng: np.random.Generator,
+        tank: Flow | None = None,
     ) -> None:
-        self._settings, self._wake = settings, wake
-        path, eddies, self._shaking, self._pixels = rng.spawn(4)
+        self._settings, self._wake, self._tank = settings, wake, tank
+        path, eddies, shaking, pixels = rng.spawn(4)
         self.cylinder = Cylinder(settings, path) if settings.source else None
         self._eddies = Gusts(settings.turbulence, EDDY_SIZES, eddies, EDDY_WAVES)
-        self._whiskers = Cantilevers(head.LENGTHS, head.AXES)
-        self._vibration = np.zeros((1, WHISKERS))
+        self._whiskers = Whiskers(settings, 1, shaking, pixels)
         self.rest = rest_positions(
             settings.speed if settings.rest_speed is None else settings.rest_speed
         )
@@ -71,11 +72,8 @@ class Tunnel:
         times = (self._frames + 1 + np.arange(frames)) / RATE
         self._frames += frames
         stretches = np.split(times, range(STRETCH, frames, STRETCH))
-        bent = [self._whiskers.advance(self._water(each), 1 / RATE) for each in stretches]
-        tips: Floats = UNBENT_TIPS + np.concatenate(bent)[..., :2]
-        tips += self._pixels.normal(0, self._settings.pixel_noise, tips.shape)
-        tips[:, [number - 1 for number in self._settings.lost]] = np.nan
-        return tips
+        tips = [self._whiskers.tips(self._water(each)[:, None]) for each in stretches]
+        return np.concatenate(tips)[:, 0]
 
     def deflections(self, frames: int) -> Floats:
         """m, [frames, whiskers]."""
@@ -87,7 +85,7 @@ class Tunnel:
         clock = times * speed / CYLINDER_DIAMETER
         around = np.stack([-PLACES[..., 1], PLACES[..., 0]], axis=-1) / CYLINDER_DIAMETER
         flow = self._eddies.history(around.reshape(-1, 2), clock).reshape(-1, *around.shape[:2], 3)
-        flow[..., 0] += self._vibrate(len(times))[..., None]
+        flow[..., 0] += self._whiskers.vibrate(len(times))[:, 0, :, None]
         along, across, upward = np.moveaxis(flow, -1, 0)
         if self.cylinder and self._wake:
             # Water brings news of where the cylinder was when it passed.
@@ -101,14 +99,8 @@ class Tunnel:
         else:
             along += 1
         water: Floats = np.stack([across, along, upward], axis=-1) * (speed * TO_HEAD)
+        if self._tank:
+            points = np.broadcast_to(POINTS + self._settings.place, water.shape)
+            flow = self._tank.velocity(points, times.clip(min=0)[:, None, None])
+            water += flow[..., SWAPPED] * SHADOWED
         return water
-
-    def _vibrate(self, frames: int) -> Floats:
-        """An Ornstein–Uhlenbeck process for each whisker, in units of the stream's speed."""
-        kept = np.exp(-1 / (RATE * VIBRATION_TIME))
-        unit = self._shaking.normal(0, np.sqrt(1 - kept**2), (frames, WHISKERS))
-        for frame in unit[:, None]:  # scipy.signal's lfilter would add over a second to start-up
-            frame += self._vibration
-            self._vibration = kept * frame
-        vibration: Floats = unit * self._settings.vibration * np.sqrt(1 + SHAKEN * head.IN_FRONT)
-        return vibration

@@ -12,6 +12,8 @@ from whisker_perception.sim.beam import STATIONS, Cantilevers
 VIBRATION_TIME = 0.05  # s for which it is correlated, so that its spectrum is flat to 3 Hz
 SHAKEN = 0.2  # more variance of vibration for each whisker in front
 SETTLING = RATE // 2  # samples; a whisker's slower time constant is 0.04 s
+SWAPPED = [1, 0, 2]  # the head's x and y are the mount's y and x
+POINTS = head.points(STATIONS)[..., SWAPPED]
 UNBENT_TIPS = head.places(np.ones(1))[:, 0]
 SHADOWED = np.outer((1 - head.SHADOW) ** head.IN_FRONT, np.ones(len(STATIONS)))[..., None]
 """What the whiskers in front leave of the speed, [whiskers, stations, 1]."""

@@ -62,7 +62,7 @@ def test_a_lost_link_stops_and_disarms_a_tethered_robot_and_comes_back_from_any_
     assert carl.call("arm")
     carl.steer((0.2, 0, 0))
     carl.until(carl.motors_run)
-    harness = carl.nodes["harness"].harness
+    harness = carl.body
     carl.plug(False)
     carl.until(lambda: carl.said("board").get("the link to the board is down") == ERROR)
     for phase in (Phase.opening, Phase.synchronising):

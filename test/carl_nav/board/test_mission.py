@@ -24,7 +24,7 @@ def test_a_mission_is_sent_over_the_link_and_swims_once_unplugged_until_a_sensor
         carl.await_frames()
         assert carl.last("board/status").state == State.MISSION
 
-        carl.nodes["harness"].harness.suffer(Mishap.dead, 1)
+        carl.body.suffer(Mishap.dead, 1)
         carl.until(lambda: carl.last("guard/state").state == GuardState.DISARMED)
         carl.await_frames()
         assert not carl.motors_run()
@@ -34,7 +34,7 @@ def test_a_mission_is_sent_over_the_link_and_swims_once_unplugged_until_a_sensor
 
 def test_on_the_bench_a_mission_says_that_it_is_dry_and_an_unknown_imu_is_named(tmp_path):
     with live(tmp_path / "run", "sil", "navigator.onboard=true", "board.delay=0.5") as carl:
-        harness = carl.nodes["harness"].harness
+        harness = carl.body
         harness.suffer(Mishap.wet, False)
         assert carl.call("arm")
         carl.until(

@@ -38,10 +38,10 @@ def test_after_a_long_silence_the_board_disarms_its_guard_and_commands_do_not_mo
 def test_an_hour_is_skipped_at_once_and_the_board_goes_on_disarmed_by_the_new_time(
     carl, monkeypatch, hours
 ):
-    harness, before = carl.nodes["harness"], carl.nodes["harness"].harness.time
-    monkeypatch.setattr(harness, "now", lambda: TrialNode.now(harness) + hours * 3600 * SECOND)
+    world, before = carl.nodes["world"], carl.body.time
+    monkeypatch.setattr(world, "now", lambda: TrialNode.now(world) + hours * 3600 * SECOND)
     began = time.monotonic()
     carl.until(lambda: abs(seconds(carl.last("board/status")) - hours * 3600 - time.time()) < 5)
-    assert harness.harness.time - before < time.monotonic() - began + 3
+    assert carl.body.time - before < time.monotonic() - began + 3
     assert carl.last("board/status").state == State.DISARMED
     assert not carl.motors_run()
