@@ -18,6 +18,7 @@ from neuromast_core.threads import one_thread
 from tank_trials.graph.assignment import Assignment
 from tank_trials.graph.middleware import executor_class
 from tank_trials.graph.node import TrialNode
+from tank_trials.graph.nudging import nudged
 from tank_trials.graph.plan import CLOCK, DIAGNOSTICS, NodePlan, name_in, robot_topics
 from tank_trials.graph.ros_parameters import changed
 from tank_trials.graph.signals import stop_requests
@@ -100,8 +101,9 @@ def serve(executable: str, arguments: Sequence[str]) -> NoReturn:
         try:
             try:
                 executor.add_node(node)
-                while not (stop_requested() or node.finished):
-                    executor.spin_once(SPIN_TIMEOUT)
+                with nudged(executor, node):
+                    while not (stop_requested() or node.finished):
+                        executor.spin_once(SPIN_TIMEOUT)
             finally:
                 node.close()
                 node.closed = True

@@ -37,6 +37,8 @@ def read_servos(
     pulses = _numbers(table, table.column("pulse", "pulse width", "width"), SECONDS, "us") * 1e6
     angles = _numbers(table, table.column("angle"), DEGREES, "deg")
     if column := table.find("speed", "max speed"):
+        if speed:
+            raise InputError(f"{path} has its own column '{column.header}', so leave out --speed")
         speeds = _numbers(table, column, {f"{u}/s": f for u, f in DEGREES.items()}, "deg/s")
     elif speed:
         speeds = np.full(len(table), speed)

@@ -10,6 +10,7 @@ from neuromast_core.terminal import Advance, unseen
 from neuromast_core.threads import one_thread
 from tank_trials.graph.middleware import executor_class
 from tank_trials.graph.node import TrialNode
+from tank_trials.graph.nudging import nudged
 from tank_trials.graph.plan import NodePlan
 from tank_trials.graph.stamps import nanoseconds
 from tank_trials.runner.conductor import Conductor
@@ -61,6 +62,8 @@ class Container:
                 self.executor.add_node(node)
             if refusals:
                 raise RefusalError(refusals)
+            if not self.trial.lock_step:
+                releasing.enter_context(nudged(self.executor, self.nodes[0]))
             yield
 
     def run(self, stop_requested: Callable[[], bool], advance: Advance = unseen) -> None:
