@@ -37,7 +37,7 @@ STYLE = """<style>
 .lost { visibility: hidden; animation: show 0s 3s forwards }
 @keyframes hide { to { visibility: hidden } }
 @keyframes show { to { visibility: visible } }
-.mantine-ScrollArea-content div:has(.pins-next) { overflow: visible !important }
+.mantine-ScrollArea-content div:has(.pins-next) { overflow: clip !important; contain: inline-size }
 div:has(> .pins-next) + div { position: sticky; top: 0; z-index: 9; padding-top: .5em;
   background: var(--mantine-color-body) }
 </style>"""

@@ -10,6 +10,15 @@ from playwright.sync_api import expect
 from trials import messages, process_of, seconds, speed, wait_for_message, wait_until
 
 
+@pytest.fixture(autouse=True)
+def undrawn(page):
+    """These tests only read, and the 3D view is slow without a graphics card."""
+    page.add_init_script("""
+        for (const kind of ["Arrays", "Elements", "ArraysInstanced", "ElementsInstanced"])
+            WebGL2RenderingContext.prototype["draw" + kind] = () => {};
+    """)
+
+
 @pytest.fixture
 def live(launch, page, port, tmp_path):
     def begin(name, *options, robot="carl1"):
@@ -62,7 +71,7 @@ def test_a_stroke_is_shown_chosen_and_ended_and_a_lost_console_shows(live, page)
     expect(page.get_by_text("armed stroke c, cycle")).to_be_visible()
     page.get_by_role("button", name="End stroke").click()
     expect(page.get_by_text("armed no stroke")).to_be_visible()
-    page.locator("input[aria-haspopup=listbox]").first.click()
+    page.locator("input[value=c][role=combobox]").click()
     page.get_by_role("option", name="level").click()
     page.get_by_role("button", name="Start stroke").click()
     expect(page.get_by_text("armed stroke level, cycle")).to_be_visible()
