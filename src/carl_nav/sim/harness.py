@@ -187,7 +187,7 @@ class Harness(Hull):
         self._library.harness_steer(int(self._handles[0]), len(rows), rows, directions)
         return directions
 
-    def link(self, robot: str, domain: int, switched_on: int) -> None:
+    def connect(self, robot: str, domain: int, switched_on: int) -> None:
         """Give the first board its link to ROS. `switched_on` is in ns since 1970."""
         self._library.harness_link(int(self._handles[0]), f"/{robot}".encode(), domain, switched_on)
 

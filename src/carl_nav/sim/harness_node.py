@@ -59,7 +59,7 @@ class Board(Simulated[HarnessSettings]):
         self.body.time = -math.inf
         self.body.advance(STRIDE)  # whatever the water must compile or load
         self._switched_on, self._stamp, self._strides = True, self.node.now(), 0
-        self.body.link(self.robot, self.node.context.get_domain_id(), self._stamp - STRIDE_NS)
+        self.body.connect(self.robot, self.node.context.get_domain_id(), self._stamp - STRIDE_NS)
 
     def begins(self, now: int) -> int:
         return self._stamp if self._stamp - now <= LONGEST_CATCH_UP else now
