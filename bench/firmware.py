@@ -1,4 +1,9 @@
-"""The firmware over modelled chips: the figures of docs/firmware.md, in about three minutes."""
+"""The firmware over modelled chips: the figures of docs/firmware.md, in about three minutes.
+
+Its arguments are settings, such as plant.carried=false.
+"""
+
+import sys
 
 import numpy as np
 
@@ -13,7 +18,7 @@ TRIALS, DURATION = 100, 600
 
 
 def scenario(policy: str, onboard: bool, duration: float = DURATION) -> Scenario:
-    settings = [f"navigator.onboard={onboard}"]
+    settings = [f"navigator.onboard={onboard}", *sys.argv[1:]]
     return read_scenario("plume", Overrides("sil", policy, None, SEED, duration, settings))
 
 

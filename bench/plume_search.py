@@ -46,8 +46,8 @@ def alone(case: str, seed: int, *settings: str) -> None:
     )
 
 
-def together(case: str, seed: int) -> None:
-    robots, settings = FLEETS[case]
+def together(case: str, seed: int, carried: str) -> None:
+    robots, settings = FLEETS[case][0], (carried, *FLEETS[case][1])
     result = search("survey", seed, *settings, robots=robots, duration=150)
     touched = (result.closest < TOUCHING).mean()
     if result.cut_short.any():
@@ -59,14 +59,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=2027)
     parser.add_argument("--jet", help="only the case of this file from `neuromast flow jet`")
+    parser.add_argument("--paper", action="store_true", help="with robots that are not carried")
     options = parser.parse_args()
+    carried = f"plant.carried={not options.paper}"
     if options.jet:
-        alone("LES jet", options.seed, f"water.file={options.jet}")
+        alone("LES jet", options.seed, carried, f"water.file={options.jet}")
         return
-    alone("synthetic jets", options.seed)
-    alone("noise doubled", options.seed, "plant.noise=30", "navigator.swimming_noise=30")
+    alone("synthetic jets", options.seed, carried)
+    alone("noise doubled", options.seed, carried, "plant.noise=30", "navigator.swimming_noise=30")
     for case in FLEETS:
-        together(case, options.seed)
+        together(case, options.seed, carried)
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from carl_nav.sim.evaluation import evaluate
 from carl_nav.sim.harness import ARM, Harness
 from tank_trials.graph.loading import load_scenario, read_scenario
 from tank_trials.graph.overrides import Overrides
+from tank_trials.world.surroundings import World
 
 
 def rows() -> Iterator[Row]:
@@ -104,7 +105,7 @@ def fill_card(card: Path, seconds: int) -> None:
     settings = "navigator.onboard=true", "board.delay=1"
     trial = load_scenario("plume", Overrides("sil", "survey", None, SEED, seconds, settings))
     nodes, water = trial.robots["carl1"].nodes, trial.water
-    place = water.field(SEED), water.tank, np.array([nodes["plant"].release])
+    place = World(water.field(SEED), water.geometry).around(), np.array([nodes["plant"].release])
     card.mkdir()
     harness = Harness(nodes["plant"], nodes["harness"], *place, np.random.default_rng(SEED), card)
     harness.order([orders_for(trial, "carl1")])

@@ -113,7 +113,9 @@ class Tank:
             (distance, *_), (normal, *_) = self.sides(points)
             points = points + normal * np.maximum(radius - distance, 0)[..., None]
         else:
-            points = np.clip(points, radius, np.subtract(self.size, radius))
+            points = np.maximum(points, radius)
+            for axis, length in enumerate(self.size):  # NumPy is slow to broadcast over a pair
+                np.minimum(points[..., axis], length - radius, out=points[..., axis])
         for obstacle in self.obstacles:
             distance, normal = obstacle.distance(points)
             points = points + normal * np.maximum(radius - distance, 0)[..., None]

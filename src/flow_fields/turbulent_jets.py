@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import Field, field_validator
@@ -102,6 +103,22 @@ class _Noise:
         return noise
 
 
+class _Abreast(NamedTuple):
+    """A jet's section through each of some points."""
+
+    speed: float
+    axis: tuple[float, ...]
+    narrowing: Floats
+    """The jet's width at its centre, over its width here."""
+    slowing: Floats
+    """The speed on its axis here, over that at its centre."""
+    offset: list[Floats]
+    """m from its axis, along x and y at least."""
+    widths: Floats
+    """The square of that distance in half-widths."""
+    profile: Floats
+
+
 class TurbulentJets(Flow):
     """Along its axis a jet flows at U·(f + I·√f·g), where f is its Gaussian profile and g is noise.
 
@@ -139,26 +156,25 @@ class TurbulentJets(Flow):
     def upflow(self, points: Floats, time: Floats | float) -> Floats:
         place = self._place(points)
         shape, mean = np.zeros((2, *points.shape[:-1]), np.float32)
-        for speed, axis, _, _, profile in self._sections(place):
-            shape += profile
-            mean += axis[2] * speed * profile
-        return mean * self._gusts(place, time, shape) * _below_surface(points)
+        for jet in self._abreast(place):
+            shape += jet.profile
+            mean += jet.profile * jet.slowing * (jet.speed * jet.axis[2])
+        mean *= self._gusts(place, time, shape) * self._below_surface(place)
+        return mean.astype(float)
 
     def velocity(self, points: Floats, time: Floats | float) -> Floats:
         place, settings = self._place(points), self._profile
         shape, core, stirring = np.zeros((3, *points.shape[:-1]), np.float32)
         mean, outflow = np.zeros(place.shape, np.float32), np.zeros(place[:2].shape, np.float32)
-        for jet, (speed, axis, radial, widths, profile) in zip(
-            self._jets, self._sections(place), strict=True
-        ):
-            shape = shape + profile
-            mean += np.multiply.outer(axis, speed * profile)
+        for jet in self._abreast(place):
+            speed, shape = jet.speed * jet.slowing, shape + jet.profile
+            mean += np.multiply.outer(jet.axis, speed * jet.profile)
             # It grows as r from the axis, and falls as 1/r³ far from it.
-            squared = widths / OUTFLOW_RADIUS**2
-            outflow += np.array(radial) * (speed * (4 / (3 + squared)) ** 2)
-            core = np.maximum(core, speed * np.sqrt(np.sqrt(profile)))
-            reach = np.minimum(widths / STIRRING_REACH**2, 6)
-            stirring = np.maximum(stirring, jet[0] * np.exp(-(reach**2)))
+            spreading = jet.narrowing * speed * (4 / (3 + jet.widths / OUTFLOW_RADIUS**2)) ** 2
+            outflow += np.array(jet.offset[:2]) * spreading
+            core = np.maximum(core, speed * np.sqrt(np.sqrt(jet.profile)))
+            reach = np.minimum(jet.widths / STIRRING_REACH**2, 6)
+            stirring = np.maximum(stirring, jet.speed * np.exp(-(reach**2)))
 
         across = outflow * (settings.outflow / OUTFLOW_RADIUS / settings.half_width)
         events = _events(place, time + self._delays).reshape(4, -1)
@@ -169,7 +185,7 @@ class TurbulentJets(Flow):
             across += strength * noise.level(events).reshape(2, *shape.shape)
         velocity = np.moveaxis(mean * self._gusts(place, time, shape), 0, -1).astype(float)
         velocity[..., :2] += self._along_sides(points, np.moveaxis(across, 0, -1))
-        velocity[..., 2] *= _below_surface(points)
+        velocity[..., 2] *= self._below_surface(place)
         return velocity
 
     def _place(self, points: Floats) -> Floats:
@@ -178,44 +194,44 @@ class TurbulentJets(Flow):
         place[2] += self._profile.depth
         return place
 
-    def _sections(
-        self, place: Floats
-    ) -> Iterator[tuple[Floats, tuple[float, ...], list[Floats], Floats, Floats]]:
-        """For each jet, abreast of each point: the speed on its axis, the axis, the way from it
-        scaled to the centre's section, the square of that in half-widths, and f."""
-        (x, y, z), settings, sections = place, self._profile, {}
+    def _abreast(self, place: Floats) -> Iterator[_Abreast]:
+        (x, y, z), upright = place, {}
         for (centre_x, centre_y), (speed, height, axis) in zip(
             self._centres, self._jets, strict=True
         ):
             offset = [x - centre_x, y - centre_y]
+            widths = offset[0] ** 2 + offset[1] ** 2
             if axis == UP:  # such jets share their sections, which saves a batch's time
-                if height not in sections:
-                    sections[height] = self._section(z - height)
-                narrowing, slowing = sections[height]
+                if height not in upright:
+                    upright[height] = self._section(z - height)
+                narrowing, slowing, per_area = upright[height]
             else:
                 offset.append(z - height)
                 along = offset[0] * axis[0] + offset[1] * axis[1] + offset[2] * axis[2]
                 offset = [part - along * way for part, way in zip(offset, axis, strict=True)]
-                narrowing, slowing = self._section(along)
-            radial = [part * narrowing for part in offset]
-            widths = sum((part * part for part in radial[1:]), radial[0] * radial[0])
-            widths *= settings.half_width**-2
+                widths = offset[0] ** 2 + offset[1] ** 2 + offset[2] ** 2
+                narrowing, slowing, per_area = self._section(along)
+            widths *= per_area
             profile = np.exp(np.maximum(-math.log(2) * widths, -40))  # no slow denormals
-            yield speed * slowing, axis, radial[:2], widths, profile
+            yield _Abreast(speed, axis, narrowing, slowing, offset, widths, profile)
 
-    def _section(self, along: Floats) -> tuple[Floats, Floats]:
-        """The centre's width over that `along` m beyond it, and its speed over the centre's."""
+    def _section(self, along: Floats) -> tuple[Floats, Floats, Floats]:
+        """`along` m beyond the centre: narrowing, slowing, and one over the half-width squared."""
         run = 1 + along / self._profile.distance
         narrowing = 1 / np.maximum(run, CORE)
-        return narrowing, narrowing * np.clip(run * (10 / CORE), 0, 1)
+        slowing = narrowing * (run * (10 / CORE)).clip(0, 1)  # nothing behind the nozzle
+        return narrowing, slowing, (narrowing / self._profile.half_width) ** 2
 
     def _gusts(self, place: Floats, time: Floats | float, shape: Floats) -> Floats:
         """The flow along the axes, over its mean."""
         inside = np.flatnonzero(shape > FAINTEST)
         noise = self._axial.one(_events(place, time).reshape(4, -1).take(inside, axis=1))
-        gusts, there = np.ones(shape.size), shape.take(inside)
-        gusts[inside] += self._profile.turbulence * np.sqrt(there - FAINTEST) / there * noise
+        gusts, there = np.ones(shape.size, np.float32), shape.take(inside)
+        gusts[inside] = 1 + self._profile.turbulence * np.sqrt(there - FAINTEST) / there * noise
         return gusts.reshape(shape.shape)
+
+    def _below_surface(self, place: Floats) -> Floats:
+        return ((self._profile.depth - place[2]) / BOUNDARY).clip(0, 1)
 
     def _along_sides(self, points: Floats, level: Floats) -> Floats:
         if self._tank is not None:
@@ -229,7 +245,3 @@ def _events(place: Floats, time: Floats | float) -> Floats:
     events = np.empty((4, *place.shape[1:]), np.float32)
     events[:3], events[3] = place, np.mod(time, PERIOD)
     return events
-
-
-def _below_surface(points: Floats) -> Floats:
-    return np.clip(points[..., 2] * (-1 / BOUNDARY), 0, 1)

@@ -170,13 +170,14 @@ def study(
 def _prepare(
     scenario: str, seed: int | None, settings: Sequence[str] | None, out: Path | None
 ) -> "Scenario":
-    """The scenario, after the checks that need not wait for torch."""
+    """The scenario as the paper simulates it, after the checks that need not wait for torch."""
     require("train", "gymnasium", "shap", "stable_baselines3", "torch")
+    from carl_nav.sim.environment import as_in_the_paper
     from tank_trials.graph.loading import read_scenario
     from tank_trials.graph.overrides import Overrides
 
     check_new(out)
-    return read_scenario(scenario, Overrides(seed=seed, settings=settings or ()))
+    return as_in_the_paper(read_scenario(scenario, Overrides(seed=seed, settings=settings or ())))
 
 
 def _train_command(scenario: str, settings: Sequence[str], steps: int, seed: int) -> str:

@@ -107,7 +107,12 @@ def score_strength(scenario: Scenario, trials: int, factor: float, network: byte
     """The network, given as its file's contents, is not retrained."""
     water = scenario.water
     jet = water.jet.model_copy(update={"speed": round(factor * water.jet.speed, 6)})
-    changed = scenario.model_copy(update={"water": water.model_copy(update={"jet": jet})})
+    jets = tuple(
+        each.model_copy(update={"speed": each.speed and factor * each.speed})
+        for each in water.each_jet
+    )
+    scaled = water.model_copy(update={"jet": jet, "jets": jets})
+    changed = scenario.model_copy(update={"water": scaled})
     with NamedTemporaryFile(buffering=0) as model:
         model.write(network)
         scores = {name: score(changed, trials, name, Path(model.name)) for name in (*RULES, "ddqn")}

@@ -52,6 +52,15 @@ def varied(scenario: Scenario, role: str, **changes: object) -> Scenario:
     return alone.with_parameters(name, role, robot.nodes[role].model_copy(update=changes))
 
 
+def as_in_the_paper(scenario: Scenario) -> Scenario:
+    """With its first CARL not carried, unless the scenario says otherwise or has flows for that."""
+    body, _, _ = settings_of(scenario)
+    if "carried" in body.model_fields_set or scenario.water.level_flows():
+        return scenario
+    held = body.model_copy(update={"carried": False})
+    return scenario.with_parameters(first_carl(scenario), "plant", held)
+
+
 def observation_space() -> gymnasium.Space[Any]:
     """ΔP in Pa: front, left, back, right."""
     return Box(-LARGEST_READING, LARGEST_READING, (len(PAIRS),), np.float32)

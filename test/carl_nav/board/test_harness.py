@@ -15,6 +15,7 @@ from carl_nav.sim.harness import Harness
 from carl_nav.sim.harness_build import built_harness
 from carl_nav.sim.swimmer import Swimmer
 from neuromast_core.errors import InputError
+from tank_trials.world.surroundings import World
 from trials import scenario
 
 ONBOARD = "navigator.onboard=true"
@@ -22,7 +23,8 @@ ONBOARD = "navigator.onboard=true"
 
 def swimmer(trial, batch=1):
     release = np.tile(trial.robots["carl1"].nodes["plant"].release, (batch, 1))
-    return Swimmer(trial, "carl1", trial.water.field(0), release, [], np.random.default_rng(0))
+    world = World(trial.water.field(0), trial.water.geometry)
+    return Swimmer(trial, "carl1", world.around(), release, [], np.random.default_rng(0))
 
 
 def success(policy, *settings):
@@ -46,7 +48,8 @@ def test_depth_holds_within_2_cm_outside_the_cores_and_a_core_lifts_it_by_severa
 def test_its_noise_while_swimming_is_that_of_sim():
     noise = {}
     for backend in ("sim", "sil"):
-        robots = swimmer(scenario("water.jets=[]", backend=backend, policy="random"), batch=16)
+        still = "water.jets=[]", "plant.carried=false"  # or the pairs would feel the first dive
+        robots = swimmer(scenario(*still, backend=backend, policy="random"), batch=16)
         readings = [robots.step(0, {})[1].dynamic_pressure for _ in range(16)]
         noise[backend] = np.std(readings[2:])
     assert noise["sil"] == pytest.approx(noise["sim"], rel=0.1)
@@ -56,8 +59,8 @@ def test_its_noise_while_swimming_is_that_of_sim():
 def test_the_shipped_network_chooses_the_same_actions_on_board():
     trial = scenario(ONBOARD, backend="sil", policy="ddqn")
     nodes, rng = trial.robots["carl1"].nodes, np.random.default_rng(0)
-    water = trial.water.field(0), trial.water.tank
-    harness = Harness(nodes["plant"], nodes["harness"], *water, np.ones((1, 3)), rng)
+    water = World(trial.water.field(0), trial.water.geometry).around()
+    harness = Harness(nodes["plant"], nodes["harness"], water, np.ones((1, 3)), rng)
     harness.order([orders_for(trial, "carl1")])
     pressures = rng.normal(0, 15, (5000, 4)) + rng.exponential(60, (5000, 4))
     pressures[::100, 1] = np.nan
@@ -67,7 +70,8 @@ def test_the_shipped_network_chooses_the_same_actions_on_board():
 
 
 def test_an_onboard_survey_enters_the_jets_and_they_are_placed_afterwards():
-    result = evaluate(scenario(ONBOARD, backend="sil", policy="survey", duration=200), 6)
+    trial = scenario(ONBOARD, "plant.carried=false", backend="sil", policy="survey", duration=200)
+    result = evaluate(trial, 6)
     assert result.metrics["sources_per_trial"] > 2.4
     assert result.metrics["source_error_m"] < 0.15
 

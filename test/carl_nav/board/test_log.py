@@ -14,6 +14,7 @@ from tank_trials.log_import import import_logs
 from tank_trials.replay.original import replay_scenario
 from tank_trials.runs import Run
 from tank_trials.trial import run_trial
+from tank_trials.world.surroundings import World
 from trials import messages, neuromast_here, scenario, seconds
 
 ARMED_AT = 1_800_000_000  # s since 1970
@@ -27,7 +28,12 @@ def swim(card, trial, seconds, twist=0):
     nodes, water = trial.robots["carl1"].nodes, trial.water
     release, rng = np.array([nodes["plant"].release]), np.random.default_rng(0)
     harness = Harness(
-        nodes["plant"], nodes["harness"], water.field(0), water.tank, release, rng, card
+        nodes["plant"],
+        nodes["harness"],
+        World(water.field(0), water.geometry).around(),
+        release,
+        rng,
+        card,
     )
     harness.order([orders_for(trial, "carl1")])
     harness.advance(70)

@@ -4,7 +4,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from carl_nav.method.policies import ACTIONS, Gradient
-from carl_nav.sim.environment import PlumeEnv, Swims, settings_of
+from carl_nav.sim.environment import PlumeEnv, Swims, as_in_the_paper, settings_of
 from carl_nav.sim.evaluation import evaluate
 from neuromast_core.errors import InputError
 from tank_trials.graph.loading import read_scenario
@@ -32,7 +32,7 @@ def test_an_episode_ends_at_a_wall_and_the_next_starts_there():
 
 
 def test_each_action_swims_in_its_direction():
-    swims = Swims(scenario(), len(ACTIONS), np.random.default_rng(0))
+    swims = Swims(scenario("plant.carried=false"), len(ACTIONS), np.random.default_rng(0))
     swims.step(ACTIONS)
     forward, left, _ = swims.plant.in_body_frame(swims.plant.velocity).T
     np.testing.assert_allclose(np.arctan2(left, forward), ACTIONS, atol=1e-9)
@@ -53,7 +53,7 @@ def test_mean_return_is_the_success_that_evaluate_finds():
 
 
 def test_the_first_step_off_a_wall_is_straight_whatever_is_asked():
-    swims, departures = Swims(scenario(), 50, np.random.default_rng(0)), []
+    swims, departures = Swims(scenario("plant.carried=false"), 50, np.random.default_rng(0)), []
     for _ in range(40):
         was_at_wall = swims.at_wall
         swims.step(np.full(50, ACTIONS[-1]))
@@ -79,3 +79,12 @@ def test_a_mission_for_the_board_is_learned_as_any_other():
 def test_water_without_jets_is_refused():
     with pytest.raises(InputError, match="no jets"):
         PlumeEnv(scenario("water.jets=[]")).reset()
+
+
+@pytest.mark.parametrize(
+    ("settings", "carried"),
+    [((), False), (("plant.carried=true",), True), (("water.current=[0.01, 0]",), True)],
+)
+def test_the_papers_studies_leave_out_drift_unless_it_is_asked_for(settings, carried):
+    trial = as_in_the_paper(read_scenario("plume", Overrides(settings=settings)))
+    assert settings_of(trial)[0].carried == carried

@@ -12,7 +12,8 @@ from trials import in_process, scenario
     [("random", 0.11, 0.17), ("gradient", 0.31, 0.40), ("ddqn", 0.32, 0.42)],
 )
 def test_success_is_near_the_papers(policy, low, high):
-    result = evaluate(scenario("plant.release=null", policy=policy, seed=11, duration=150), 230)
+    settings = "plant.release=null", "plant.carried=false"
+    result = evaluate(scenario(*settings, policy=policy, seed=11, duration=150), 230)
     assert result.success.trials > 2000
     assert low < result.success.rate < high
 
@@ -63,7 +64,7 @@ def test_fleets_and_large_surveys_are_stepped_in_smaller_batches():
 
 
 def test_a_survey_finds_every_jet_that_it_enters_and_has_no_success_rate():
-    result = evaluate(scenario(policy="survey", duration=90), trials=4)
+    result = evaluate(scenario("plant.carried=false", policy="survey", duration=90), trials=4)
     assert not result.cut_short.any()
     assert result.metrics["finds_per_hour"] >= 3 * 3600 / 90
     assert result.metrics["success"] is None

@@ -5,7 +5,9 @@ from carl_nav.method.navigator import Navigator, NavigatorSettings
 from carl_nav.method.pitot import LEFT, RIGHT, Pitot, PitotSettings, pitot_speed
 from carl_nav.sim.plant import Plant
 from carl_nav.sim.settings import PlantSettings
+from flow_fields.tank import Tank
 from flow_fields.turbulent_jets import JetProfile, TurbulentJets
+from tank_trials.world.surroundings import World
 
 CREEP = [1e-9, 0, 0]  # motors on, going nowhere
 
@@ -14,8 +16,10 @@ def plant(pose=(1, 1, 0), jets=(), batch=1, step=0.1, samples=10, **settings):
     rng = np.random.default_rng(0)
     water = TurbulentJets(np.reshape(jets, (-1, 2)), JetProfile(turbulence=0), rng)
     release = np.tile(np.array(pose, float), (batch, 1))
-    settings = PlantSettings(**{"speed_error": 0} | settings)
-    return Plant(settings, water, (4.8, 1.8), release, rng, step=step, samples=samples)
+    settings = PlantSettings(**{"speed_error": 0, "carried": False} | settings)
+    return Plant(
+        settings, World(water, Tank((4.8, 1.8))).around(), release, rng, step=step, samples=samples
+    )
 
 
 def swim(robot, command, steps=1):

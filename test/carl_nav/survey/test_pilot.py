@@ -1,4 +1,7 @@
-"""The survey as a whole, over batches of simulated trials."""
+"""The survey as a whole, over batches of simulated trials.
+
+Its reckoning takes the water to be still, so these are in the paper's setting, with no drift.
+"""
 
 import numpy as np
 import pytest
@@ -8,9 +11,11 @@ from carl_nav.sim.swimmer import Swimmer
 from neuromast_core.errors import InputError
 from tank_trials.graph.loading import load_scenario, read_scenario
 from tank_trials.graph.overrides import Overrides
+from tank_trials.world.surroundings import World
 
 
 def unprepared(*settings, policy="survey", robots=1, duration=150):
+    settings = "plant.carried=false", *settings
     return read_scenario("plume", Overrides(None, policy, robots, 7, duration, settings))
 
 
@@ -78,7 +83,8 @@ def test_a_simulated_robot_is_released_where_its_survey_is_told_it_is():
 def swim(scenario, fleet=("carl1",), steps=300):
     rng = np.random.default_rng(0)
     release = np.tile([1.0, 0.1, 1.5], (20, 1))
-    swimmer = Swimmer(scenario, "carl1", scenario.water.field(0), release, fleet, rng)
+    world = World(scenario.water.field(0), scenario.water.geometry)
+    swimmer = Swimmer(scenario, "carl1", world.around(), release, fleet, rng)
     for step in range(1, steps):
         sensed, _ = swimmer.step(0.3 * step, {})
         yield 0.3 * step, swimmer, sensed

@@ -6,7 +6,9 @@ from carl_nav.method.survey.reckoning import Reckoner
 from carl_nav.sim.plant import Plant
 from carl_nav.sim.release import as_believed
 from carl_nav.sim.settings import PlantSettings
-from flow_fields.turbulent_jets import JetProfile, TurbulentJets
+from flow_fields.flow import Current
+from flow_fields.tank import Tank
+from tank_trials.world.surroundings import World
 
 TANK, BATCH, STEP = (4.8, 1.8), 100, 0.3
 
@@ -15,8 +17,8 @@ def bounce(correcting):
     """Position errors, and the filter's own variances, after two minutes of random swimming."""
     rng = np.random.default_rng(0)
     release = np.tile([1.0, 0.2, 1.2], (BATCH, 1))
-    still = TurbulentJets(np.empty((0, 2)), JetProfile(), rng)
-    plant = Plant(PlantSettings(), still, TANK, release, rng, step=STEP, samples=3)
+    still = World(Current(), Tank(TANK)).around()
+    plant = Plant(PlantSettings(), still, release, rng, step=STEP, samples=3)
     navigator = Navigator(NavigatorSettings(policy="random"), BATCH, rng)
     reckoner = Reckoner(as_believed(release, rng), TANK, radius=0.06)
     command = np.zeros((BATCH, 3))

@@ -2,13 +2,16 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
-from carl_nav.report.figures import _draw_upflow
 from carl_nav.sim.evaluation import evaluate
+from carl_nav.sim.plant import Plant
+from carl_nav.sim.settings import PlantSettings
 from flow_fields.field_file import writing_field
 from neuromast_core.errors import InputError
+from tank_trials.analysis.overview import draw_flow
 from tank_trials.graph.loading import load_scenario, read_scenario, scenario_text
 from tank_trials.graph.overrides import Overrides
 from tank_trials.runs import Run
+from tank_trials.world.surroundings import World
 
 JET = np.linspace(-0.8, 0.8, 41), np.linspace(-0.9, 0.9, 37)
 TANK = np.arange(0.05, 4.8, 0.1), np.arange(0.05, 1.8, 0.1)  # cell centres
@@ -30,6 +33,10 @@ def write(path, axes=JET, upflow=jet, kind="jet", units="SI"):
     return path
 
 
+def below(points):
+    return np.insert(points, 2, -0.3, axis=-1)
+
+
 def plume(path, *settings, duration=10):
     overrides = Overrides(duration=duration, settings=[f"water.file={path}", *settings])
     return read_scenario("plume", overrides)
@@ -39,18 +46,18 @@ def test_a_solved_jet_is_placed_at_each_trials_jets_at_different_times(tmp_path)
     water = plume(write(tmp_path / "jet.nc"), duration=1000).water
     centres = np.array([[[0.8, 0.9], [3.0, 1.0]], [[4.0, 0.5], [2.0, 0.9]]])
     field = water.field(0, centres)
-    at_own_jets = field.velocity(centres.swapaxes(0, 1), 777.0)[..., 2]
+    at_own_jets = field.velocity(below(centres.swapaxes(0, 1)), 777.0)[..., 2]
     assert ((at_own_jets >= 0.55) & (at_own_jets <= 0.7)).all()
     np.testing.assert_allclose(at_own_jets[:, 0], at_own_jets[:, 1])
     assert abs(at_own_jets[0, 0] - at_own_jets[1, 0]) > 0.01
-    assert abs(field.velocity(centres[::-1, 0], 777.0)).max() < 1e-6
+    assert abs(field.velocity(below(centres[::-1, 0]), 777.0)).max() < 1e-6
 
 
 def test_a_copy_fades_to_nothing_at_its_edge(tmp_path):
     path = write(tmp_path / "jet.nc", upflow=lambda x, y, time: 1 + 0 * x)
     field = plume(path, "water.jets=[[2,0.9]]").water.field(0)
     points = np.column_stack([[2.7, 2.799, 2.9], np.full(3, 0.9)])
-    np.testing.assert_allclose(field.velocity(points, 0.0)[:, 2], [1, 0, 0], atol=0.02)
+    np.testing.assert_allclose(field.velocity(below(points), 0.0)[:, 2], [1, 0, 0], atol=0.02)
 
 
 def test_steering_pays_in_a_stored_jet(tmp_path):
@@ -64,10 +71,26 @@ def test_steering_pays_in_a_stored_jet(tmp_path):
 
 def test_a_field_of_the_whole_tank_is_used_as_it_is(tmp_path):
     water = plume(write(tmp_path / "tank.nc", TANK, ramp, "imported")).water
-    upflow = water.field(0).velocity(np.array([[1.0, 1.0], [0.0, 1.8]]), 2.0)[:, 2]
+    upflow = water.field(0).velocity(below([[1.0, 1.0], [0.0, 1.8]]), 2.0)[:, 2]
     np.testing.assert_allclose(upflow, [ramp(1, 1, 7), ramp(0.05, 1.75, 7)], rtol=1e-6)
     with pytest.raises(InputError, match="cannot be moved"):
         water.field(0, water.centres[None] + 0.1)
+
+
+def test_one_frame_of_planar_piv_is_a_steady_flow_that_carries_carl(tmp_path):
+    x, y = np.meshgrid(*TANK)
+    with writing_field(path := tmp_path / "piv.nc", *TANK, kind="imported") as writer:
+        writer.append(7.0, 0.1 * y, 0 * x)
+    scenario = plume(path, duration=100)
+    flow, water = scenario.water.field(0), scenario.water
+    np.testing.assert_allclose(flow.velocity(below([1.0, 1.0]), 55.5), [0.1, 0, 0], rtol=1e-6)
+    release, rng = np.array([[1.0, 1, 0]]), np.random.default_rng(0)
+    around = World(flow, water.geometry).around()
+    robot = Plant(PlantSettings(), around, release, rng, step=2, samples=1)
+    robot.advance(np.zeros((1, 3)))
+    np.testing.assert_allclose(robot.position, [[1.2, 1]], rtol=1e-6)
+    with pytest.raises(InputError, match="file would do nothing"):
+        evaluate(plume(path, "plant.carried=false"), 1)
 
 
 CENTRED = TANK[0] - 2.4, TANK[1] - 0.9
@@ -92,8 +115,8 @@ def test_the_setting_that_a_refusal_names_makes_the_field_usable(tmp_path, field
 @pytest.mark.parametrize(
     ("field", "settings", "message"),
     [
-        ({"upflow": None}, (), "no upward flow"),
-        ({"upflow": lambda x, y, time: 0 * x}, (), "no upward flow"),
+        ({"upflow": None}, (), "zero everywhere"),
+        ({}, ("water.jet.speed=1",), "would do nothing"),
         ({"units": "D"}, (), "--speed-scale"),
         ({"upflow": lambda x, y, time: np.where(x > 0.5, np.nan, 1)}, (), "--fill"),
         ({"axes": TANK}, (), "would not surround the jet"),
@@ -123,7 +146,7 @@ def test_a_recorded_scenario_outlives_its_field(tmp_path):
 
     def pictures():
         axes = Figure().subplots()
-        _draw_upflow(axes, read_scenario(saved, Overrides(settings=["scoring.radius=2"])))
+        draw_flow(axes, read_scenario(saved, Overrides(settings=["scoring.radius=2"])))
         return len(axes.images)
 
     assert pictures() == 1
