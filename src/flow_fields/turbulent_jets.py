@@ -159,7 +159,7 @@ class TurbulentJets(Flow):
         for jet in self._abreast(place):
             shape += jet.profile
             mean += jet.profile * jet.slowing * (jet.speed * jet.axis[2])
-        mean *= self._gusts(place, time, shape) * self._below_surface(place)
+        mean *= self._gusts(place, time, shape) * self._below_surface(place[2])
         return mean.astype(float)
 
     def velocity(self, points: Floats, time: Floats | float) -> Floats:
@@ -185,12 +185,12 @@ class TurbulentJets(Flow):
             across += strength * noise.level(events).reshape(2, *shape.shape)
         velocity = np.moveaxis(mean * self._gusts(place, time, shape), 0, -1).astype(float)
         velocity[..., :2] += self._along_sides(points, np.moveaxis(across, 0, -1))
-        velocity[..., 2] *= self._below_surface(place)
+        velocity[..., 2] *= self._below_surface(place[2])
         return velocity
 
     def _place(self, points: Floats) -> Floats:
         """[3, ...], with z from the depth of the profile."""
-        place = np.moveaxis(points, -1, 0).astype(np.float32, order="C")
+        place = points.transpose(-1, *range(points.ndim - 1)).astype(np.float32, order="C")
         place[2] += self._profile.depth
         return place
 
@@ -212,14 +212,14 @@ class TurbulentJets(Flow):
                 widths = offset[0] ** 2 + offset[1] ** 2 + offset[2] ** 2
                 narrowing, slowing, per_area = self._section(along)
             widths *= per_area
-            profile = np.exp(np.maximum(-math.log(2) * widths, -40))  # no slow denormals
+            profile = np.exp(np.minimum(widths, 57) * -math.log(2))  # no slow denormals
             yield _Abreast(speed, axis, narrowing, slowing, offset, widths, profile)
 
     def _section(self, along: Floats) -> tuple[Floats, Floats, Floats]:
         """`along` m beyond the centre: narrowing, slowing, and one over the half-width squared."""
         run = 1 + along / self._profile.distance
         narrowing = 1 / np.maximum(run, CORE)
-        slowing = narrowing * (run * (10 / CORE)).clip(0, 1)  # nothing behind the nozzle
+        slowing = narrowing * _fraction(run * (10 / CORE))  # nothing behind the nozzle
         return narrowing, slowing, (narrowing / self._profile.half_width) ** 2
 
     def _gusts(self, place: Floats, time: Floats | float, shape: Floats) -> Floats:
@@ -230,8 +230,8 @@ class TurbulentJets(Flow):
         gusts[inside] = 1 + self._profile.turbulence * np.sqrt(there - FAINTEST) / there * noise
         return gusts.reshape(shape.shape)
 
-    def _below_surface(self, place: Floats) -> Floats:
-        return ((self._profile.depth - place[2]) / BOUNDARY).clip(0, 1)
+    def _below_surface(self, z: Floats) -> Floats:
+        return _fraction((self._profile.depth - z) / BOUNDARY)
 
     def _along_sides(self, points: Floats, level: Floats) -> Floats:
         if self._tank is not None:
@@ -239,6 +239,11 @@ class TurbulentJets(Flow):
                 into = (level * normal).sum(axis=-1) * (1 - ramp(distance / BOUNDARY)[0])
                 level = level - into[..., None] * normal
         return level
+
+
+def _fraction(values: Floats) -> Floats:
+    """`clip` takes several times as long to call."""
+    return np.minimum(np.maximum(values, 0), 1)
 
 
 def _events(place: Floats, time: Floats | float) -> Floats:

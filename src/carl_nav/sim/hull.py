@@ -12,6 +12,11 @@ SWIM_DRAG = 4.0  # N/(m/s)², as in firmware/models/body.hpp
 LONGEST_DRIFT = 0.31  # s for which one sample of the flow serves
 
 
+def with_height(level: Floats, upward: Floats) -> Floats:
+    """[batch, 3] from [batch, 2] and [batch], each axis contiguous, as NumPy is quickest on."""
+    return np.array([level[:, 0], level[:, 1], upward]).T
+
+
 class Hull:
     """A batch of spheres that neither roll nor pitch, each from its `release` [batch, 3].
 
@@ -35,7 +40,7 @@ class Hull:
 
     @property
     def centre(self) -> Floats:
-        return np.column_stack([self.position, -self.depth])
+        return with_height(self.position, -self.depth)
 
     def link(self, name: str) -> Motion:
         return Motion.level(self.centre, self.heading, self.velocity, self.yaw_rate)
@@ -78,9 +83,10 @@ class Hull:
         `facing` is the heading as a complex number, [batch] or [samples, 1, batch].
         """
         settings = self._settings
-        arms = facing * PAIR_DIRECTIONS * (settings.spacing / 2)
+        arms = facing * (PAIR_DIRECTIONS * (settings.spacing / 2))
         path = self._surroundings.tank.confine(path, settings.radius)
-        points = np.empty((3, len(path), 4, len(self.depth)))  # each axis contiguous, for speed
-        points[0], points[1] = path[:, None, :, 0] + arms.real, path[:, None, :, 1] + arms.imag
+        points = np.empty((3, len(path), 4, len(self.depth)))  # each axis contiguous
+        np.add(path[:, None, :, 0], arms.real, out=points[0])
+        np.add(path[:, None, :, 1], arms.imag, out=points[1])
         points[2] = -self.depth if settings.carried else -settings.depth
-        return self._surroundings.flow.upflow(np.moveaxis(points, 0, -1), times[:, None, None])
+        return self._surroundings.flow.upflow(points.transpose(1, 2, 3, 0), times[:, None, None])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from carl_nav.method.angles import wrapped
-from carl_nav.sim.hull import Hull
+from carl_nav.sim.hull import Hull, with_height
 from carl_nav.sim.sensors import Imu, PressureSensors
 from carl_nav.sim.settings import PlantSettings
 from neuromast_core.arrays import Flags, Floats
@@ -77,20 +77,23 @@ class Plant(Hull):
         velocity = _as_xy(swim) + self._carry(_as_xy(swim), now, step)
 
         times, ahead = now + self._midpoints, self._midpoints[:, None, None]
-        upflow = self._upflow(self.position + velocity * ahead, facing, times) * self._released
-        depth = self._lifted(upflow.mean(axis=(0, 1)), surfacing)
-        start, free = self.centre, np.column_stack([self.position + velocity * step, -depth])
-        contact = self._surroundings.stop(self._sphere(start), self._sphere(free))
-        end = free + contact.shift
-        end[:, 2] = end[:, 2].clip(max=0)
-        self._previous_velocity, self.velocity = self.velocity, (end - start) / step
+        upflow = self._upflow(self.position + velocity * ahead, facing, times)
+        upflow *= self._released
+        depth = self._lifted(upflow.sum(axis=(0, 1)) / (4 * self._samples), surfacing)
+        position = self.position + velocity * step
+        free = self._sphere(with_height(position, -depth))
+        contact = self._surroundings.stop(self.shape(), free)
+        for axis in (0, 1):  # NumPy is slow over pairs
+            position[:, axis] += contact.shift[:, axis]
+        depth = np.maximum(depth - contact.shift[:, 2], 0)
+        velocity, rise = (position - self.position) / step, (self.depth - depth) / step
 
         if settings.carried:
-            upflow -= self.velocity[:, 2] * self._released
-        mean_depth = (self.depth - end[:, 2]) / 2
-        pressures = self._pressure_sensors.read(times, upflow, mean_depth, thrusting)
-        path = self.position + self.velocity[:, :2] * ahead
-        self.position, self.depth = end[:, :2].copy(), -end[:, 2]
+            upflow -= rise * self._released
+        pressures = self._pressure_sensors.read(times, upflow, (self.depth + depth) / 2, thrusting)
+        path = self.position + velocity * ahead
+        self._previous_velocity, self.velocity = self.velocity, with_height(velocity, rise)
+        self.position, self.depth = position, depth
         self.heading = wrapped(self.heading + self.yaw_rate * step)
         self._steps += 1
         return Sensed(pressures, *self._feel_walls(contact.normal, swim), thrusting, path)
@@ -117,22 +120,24 @@ class Plant(Hull):
         if surfacing is not None:
             rise = RISE_SPEED + upflow * self._settings.carried
             depth = np.where(surfacing, self.depth - rise * self._step, depth)
-        return depth.clip(min=0)
+        return np.maximum(depth, 0)
 
     def _feel_walls(self, normal: Floats, swim: np.ndarray) -> tuple[Flags, Floats]:
         """As on the board, a contact lasts until the robot swims away, though eddies jostle it."""
-        met, away = normal[:, 0] + 1j * normal[:, 1], self._normal.conj()
+        touching, bearing = np.zeros(len(swim), bool), np.zeros(len(swim))
+        met = normal[:, 0] + 1j * normal[:, 1]
         meeting = np.abs(met) > GLANCING
-        self._parted += ((self.velocity[:, 0] + 1j * self.velocity[:, 1]) * away).real * self._step
-        staying = ((swim * away).real <= 0) & (self._parted < PARTED)
-        self._normal = np.where(meeting, met, self._normal * staying)
-        self._parted *= staying & ~meeting
-        touching = self._normal != 0
-        bearing = np.zeros(len(touching))
-        if touching.any():
-            angle = np.angle(self._normal[touching])
-            error = self._rng.normal(0, self._settings.bearing_error, len(angle))
-            bearing[touching] = wrapped(angle - self.heading[touching] + error)
+        if (rows := np.flatnonzero(meeting | (self._normal != 0))).size:
+            meeting, wall, velocity = meeting[rows], self._normal[rows], self.velocity[rows]
+            parted = self._parted[rows]
+            parted += (velocity[:, 0] * wall.real + velocity[:, 1] * wall.imag) * self._step
+            staying = ((swim[rows] * wall.conj()).real <= 0) & (parted < PARTED)
+            self._normal[rows] = np.where(meeting, met[rows], wall * staying)
+            self._parted[rows] = parted * (staying & ~meeting)
+            rows = rows[meeting | staying]
+            error = self._rng.normal(0, self._settings.bearing_error, len(rows))
+            bearing[rows] = wrapped(np.angle(self._normal[rows]) - self.heading[rows] + error)
+            touching[rows] = True
         return touching, bearing
 
 
