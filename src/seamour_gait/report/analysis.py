@@ -1,5 +1,6 @@
 """SEAMOUR's part of a run's report: the paper's tables and plots."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -25,8 +26,9 @@ from seamour_gait.method.slew import Mode
 from seamour_gait.report import figures
 from seamour_gait.settings import PlayerSettings
 from tank_trials.analysis.findings import TRUTH, Analysis, Findings, Recording, Series, Table
+from tank_trials.graph.plan import CONTACT
 
-FASTEST = 5.0  # m/s; beyond this, the plant has put the robot back in its dock
+FASTEST = 5.0  # m/s; beyond this, a track has lost it, or a run without contacts has redocked it
 POOL_HEADER = ("pool: forward", "pool: up", "pool: nose up")
 NOSE_UP = np.array([1, 1, -180 / np.pi])  # from the distance ahead, z and pitch in rad
 MOST_ROWS = 200
@@ -51,9 +53,10 @@ def examine(recording: Recording) -> Findings:
     commands = servos.time[first:] - recording.origin, servos.values[first:, 1:]
     pictures: dict[str, Callable[[], Any]] = {caption: partial(figures.command_figure, *commands)}
 
-    path = _path(series[TRUTH], spans) if TRUTH in series and len(spans) else None
+    path = _path(recording, spans) if TRUTH in series and len(spans) else None
     if path is None:
-        return Findings(headline, metrics, {"Motion": "no whole cycle was tracked"}, pictures)
+        why = "no whole cycle was tracked" + (CONTACT.name in series) * " before it met anything"
+        return Findings(headline, metrics, {"Motion": why}, pictures)
     scored = spans[spans[:, 1] <= path.time[-1] + OVERHANG]
     place, yaw = path.values[:, :2], path.values[:, 4]
     if filmed := bool(np.isnan(yaw).all()):
@@ -74,7 +77,8 @@ def examine(recording: Recording) -> Findings:
     }
     motion = motion_text(metrics)
     if len(scored) < len(spans):
-        motion += f", in the first {len(scored)}, before it reached a boundary or was lost"
+        ending = "its first contact" if _exact(recording) else "it reached a boundary or was lost"
+        motion += f", in the first {len(scored)}, before {ending}"
 
     pool = MEASURED.get(stroke.lower(), ())
     moved = np.cumsum([(0, 0, 0), *pool], axis=0) * [periods[0], periods[0], 1] if pool else None
@@ -103,12 +107,30 @@ def _whole_cycles(series: Any) -> Floats:
     return np.column_stack([start[whole], (start + period)[whole]])
 
 
-def _path(truth: Series, spans: Floats) -> Series | None:
-    """x, y, z, pitch and yaw through the cycles, up to any jump. A video gives x and y alone."""
-    during = (truth.time >= spans[0, 0] - OVERHANG) & (truth.time <= spans[-1, 1] + OVERHANG)
+def _exact(recording: Recording) -> bool:
+    """Whether its path is the world's own, which never jumps."""
+    return CONTACT.name in recording.series and not recording.track_origin
+
+
+def _free_until(recording: Recording, start: float) -> float:
+    """The stamp of the first contact that had not ended by `start`."""
+    if not (changes := recording.series.get(CONTACT.name)):
+        return np.inf
+    ends = np.append(changes.time[1:], np.inf)
+    return float(changes.time[(changes.values[:, 0] > 0) & (ends > start)].min(initial=np.inf))
+
+
+def _path(recording: Recording, spans: Floats) -> Series | None:
+    """x, y, z, pitch and yaw through the cycles, up to any contact or jump.
+
+    A video gives x and y alone.
+    """
+    truth = recording.series[TRUTH]
+    end = min(spans[-1, 1] + OVERHANG, _free_until(recording, spans[0, 0]))
+    during = (truth.time >= spans[0, 0] - OVERHANG) & (truth.time <= end)
     time, values = truth.time[during], truth.values[during]
     jumps = np.linalg.norm(np.diff(values[:, :3], axis=0), axis=1) > FASTEST * np.diff(time)
-    if jumps.any():
+    if jumps.any() and not _exact(recording):
         time, values = time[: jumps.argmax() + 1], values[: jumps.argmax() + 1]
     if len(time) < 2 or time[0] > spans[0, 0] + OVERHANG or time[-1] < spans[0, 1] - OVERHANG:
         return None
@@ -153,6 +175,7 @@ ANALYSIS = Analysis(
         "gait/state": lambda m: (m.playing, m.period),
         "gait/request": lambda m: (m.play,),
         TRUTH: _pose,
+        CONTACT.name: lambda m: (math.hypot(m.vector.x, m.vector.y, m.vector.z),),
     },
     examine=examine,
 )
