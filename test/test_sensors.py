@@ -1,4 +1,6 @@
-"""Every kind of sensor, on rides whose readings mechanics gives."""
+"""Every kind of sensor, on rides whose readings mechanics gives, and on a swimming SEAMOUR."""
+
+import json
 
 import numpy as np
 import pytest
@@ -15,6 +17,8 @@ from tank_trials.world.instruments import PressureMount
 from tank_trials.world.instruments.inertial import Imu
 from tank_trials.world.instruments.pressure import DepthSensor
 from tank_trials.world.sensor import Ride
+from trials import messages, run_scenario, seconds
+from whisker_perception.method.frame_batches import unpacked
 from whisker_perception.mounted import WhiskerMount
 from whisker_perception.sim import head
 from whisker_perception.sim.mounted import WhiskerHead
@@ -145,3 +149,94 @@ def test_the_imu_and_the_depth_sensor_have_their_datasheets_noise():
 def test_out_of_the_water_the_depth_sensor_reads_the_air():
     pressures = DepthSensor(PressureMount(**EXACT), 1, 1, rng()).read(ride((0, 0, 2)))
     assert pressures[-50:].mean() == pytest.approx(101_325, abs=0.5)
+
+
+LADEN = """
+duration: 4
+water: {tank: [12, 6], current: [0.1, 0.05]}
+robots:
+  hunter:
+    system: seamour
+    nodes: {player: {stroke: level}}
+    sensors:
+      whiskers: {link: head, position: [0.19, 0, 0]}
+      pitot: {rpy: [0, -1.571, 0]}
+      probe: {link: tank, position: [3, 1, -1.5]}
+      imu: {}
+      depth: {}
+"""
+
+
+class Swim:
+    """A trial of `LADEN`, and the truth of it."""
+
+    def __init__(self, folder):
+        (file := folder / "laden.yaml").write_text(LADEN)
+        self.run = run_scenario(folder / "run", name=str(file)).run
+        self.time, truth = self.heard("ground_truth")
+        poses, twists = [m.pose.pose for m in truth], [m.twist.twist for m in truth]
+        self.turn = Rotation.from_quat([xyz(p.orientation, "xyzw") for p in poses])
+        self.position = np.array([xyz(p.position) for p in poses])
+        self.velocity = self.turn.apply([xyz(t.linear) for t in twists])
+        self.surge = self.turn.inv().apply(self.velocity - np.array([0.1, 0.05, 0]))[:, 0]
+
+    def heard(self, topic):
+        every = messages(self.run.folder, f"/hunter/{topic}")
+        return np.array([seconds(m) for m in every]), every
+
+
+def xyz(vector, parts="xyz"):
+    return [getattr(vector, part) for part in parts]
+
+
+@pytest.fixture(scope="module")
+def swim(tmp_path_factory):
+    return Swim(tmp_path_factory.mktemp("laden"))
+
+
+def test_whiskers_on_seamours_head_bend_as_beam_theory_says_for_its_speed(swim):
+    time, batches = swim.heard("deflections")
+    deflections = np.array([unpacked(m)[1].mean(axis=0) for m in batches])
+    theory = np.array([bent(speed) for speed in np.interp(time - 0.05, swim.time, swim.surge)])
+    assert theory.max() > 0.008
+    # Over a cycle, in which its pitching and the beams' lag nearly cancel.
+    np.testing.assert_allclose(deflections[-30:].mean(axis=0), theory[-30:].mean(axis=0), rtol=0.05)
+
+
+def test_the_estimator_runs_under_that_robot_and_the_report_withholds_its_wakes(swim):
+    _, wakes = swim.heard("wake")
+    assert [m.header.frame_id for m in wakes] == ["hunter/whiskers"] * 4
+    report = json.loads(swim.run.metrics_file.read_text())
+    whiskers = report["robots"]["hunter"]["sensors"]["whiskers"]
+    assert (whiskers["frames"], whiskers["wake_share"]) == (800, None)
+    assert "last_position_m" not in whiskers
+    assert "withheld" in report["notices"][0]
+
+
+def test_pitot_pairs_on_seamour_are_tared_and_read_its_speed_through_the_water(swim):
+    time, readings = swim.heard("pitot")
+    under_way = time > 1.5
+    surge = np.interp(time[under_way] - 0.15, swim.time, swim.surge)
+    read = np.array([m.speed for m in readings])[under_way]
+    np.testing.assert_allclose(read, np.tile(surge, (4, 1)).T, atol=0.025)
+
+
+def test_seamours_imu_and_depth_sensor_follow_its_path(swim):
+    time, samples = swim.heard("imu")
+    rates = np.array([xyz(m.angular_velocity) for m in samples])
+    forces = np.array([xyz(m.linear_acceleration) for m in samples])
+    turn = swim.turn[np.searchsorted(swim.time, time - 1e-6).clip(max=len(swim.time) - 1)]
+    gained = 0.02 * np.cumsum(turn.apply(forces) - np.array([0, 0, 9.80665]), axis=0)
+    np.testing.assert_allclose(gained[1::2], swim.velocity - swim.velocity[0], atol=0.03)
+    pitch = swim.turn.as_euler("xyz")[:, 1]
+    np.testing.assert_allclose(0.02 * np.cumsum(rates[:, 1])[1::2], pitch, atol=0.02)
+    time, pressures = swim.heard("pressure")
+    depth = (np.array([m.fluid_pressure for m in pressures]) - 101_325) / (998 * 9.80665)
+    error = depth + np.interp(time, swim.time, swim.position[:, 2])
+    assert abs(error.mean()) < 0.025
+    assert error.std() < 0.001 < depth.std() / 5
+
+
+def test_a_probe_that_is_fixed_in_the_tank_reads_the_current(swim):
+    centres = [m.centre for m in swim.heard("probe")[1]]
+    assert np.mean(centres, axis=0) == pytest.approx([0.1, 0.05], abs=0.001)

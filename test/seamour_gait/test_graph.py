@@ -10,8 +10,10 @@ from neuromast_core.errors import InputError
 from seamour_gait.method.robot import Robot
 from seamour_gait.method.servo_calibration import ServoCalibration
 from seamour_gait.method.strokes import Stroke
+from seamour_gait.report.analysis import examine
 from seamour_gait.sim.summary import summarise
 from seamour_gait.system import TOPICS
+from tank_trials.analysis.findings import Recording, Series
 from tank_trials.analysis.report import analyse
 from tank_trials.graph.plan import plan_nodes
 from tank_trials.graph.stamps import nanoseconds
@@ -65,16 +67,31 @@ def test_a_replay_repeats_an_operators_requests_and_notices_another_stroke(tmp_p
         assert compare_outputs(replay).identical is identical
 
 
-def test_a_robot_that_reaches_a_wall_returns_to_its_dock_and_is_scored_up_to_there(tmp_path):
-    loaded = scenario("plant.release=[8.4, 1, -1]", name="gait", policy="c", duration=6.2)
+def test_a_robot_that_reaches_a_wall_stops_there_and_is_scored_up_to_there(tmp_path):
+    loaded = scenario("plant.release=[8, 1, -1]", name="gait", policy="c", duration=6.2)
     run = Run.create(loaded, tmp_path / "run")
     with contained(run, plan_nodes(loaded), lock_step=True) as host:
         host.run(lambda: False)
     x = np.array([m.pose.pose.position.x for m in messages(run.folder, "/seamour1/ground_truth")])
-    assert 8.95 < x.max() < 9
-    assert np.diff(x).min() < -0.55
+    assert x.max() == pytest.approx(9 - 0.43, abs=0.02)  # its nose is at the wall
+    assert np.diff(x).min() > -0.01
     metrics = analyse(run, loaded).metrics["robots"]["seamour1"]
     assert (metrics["cycles"], len(metrics["per_cycle"])) == (2, 1)
+    assert metrics["contacts"] >= 1
+
+
+@pytest.mark.parametrize(("contacts", "scored"), [(False, 1), (True, 2)], ids=["redocked", "swept"])
+def test_a_jump_ends_the_score_only_in_a_run_that_holds_no_contacts(contacts, scored):
+    time = np.arange(0, 6.1, 0.04)
+    poses = np.zeros((len(time), 7))
+    poses[:, 0], poses[:, 6] = 0.2 * time - (time > 4), 1
+    series = {
+        "ground_truth": Series(time, poses),
+        "servos/state": Series(time, np.ones((len(time), 15))),
+        "gait/state": Series(np.array([0, 3]), np.array([[1, 3], [1, 3]])),
+    } | ({"contact": Series(np.zeros(1), np.zeros((1, 1)))} if contacts else {})
+    findings = examine(Recording(scenario(name="gait"), "seamour1", series))
+    assert len(findings.metrics["per_cycle"]) == scored
 
 
 @pytest.mark.parametrize(

@@ -1,17 +1,18 @@
 """Simulated robots in the one water, a servo frame at a time."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
-from neuromast_core.arrays import Floats
+from neuromast_core.arrays import Flags, Floats
 from seamour_gait.joints import FRAME_PERIOD, JOINTS, LINKS
 from seamour_gait.method.kinematics import Numbers
 from seamour_gait.method.robot import Robot, extent
 from seamour_gait.sim.coefficients import coefficients
 from seamour_gait.sim.forces import GAUSS_POINT
 from seamour_gait.sim.layout import FLOW, IN_FLOW, RATES, STATE
-from seamour_gait.sim.swimmer import TIP_SPEED, at_rest, half_steps, integrate, steps_in
+from seamour_gait.sim.swimmer import TIP_SPEED, Swims, at_rest, half_steps, integrate, steps_in
 from tank_trials.world.body import Forces, Motion, Shape
 from tank_trials.world.contact import Contact
 from tank_trials.world.surroundings import Surroundings
@@ -19,6 +20,7 @@ from tank_trials.world.surroundings import Surroundings
 POSITION, MOMENTUM, TWIST = (RATES.slices[name] for name in ("position", "momentum", "twist"))
 MOMENTA = slice(MOMENTUM.start, STATE.slices["hinge_momentum"].stop)
 AHEAD = np.array([1.0, 0.0, 0.0])
+_half_steps = lru_cache(half_steps)
 
 
 class Plant:
@@ -33,10 +35,10 @@ class Plant:
         """`release` is in m: [batch, 3], or [3] for one robot, as `angles` and `row` then are."""
         self._surroundings, self._reach = surroundings, robot.limits.speed * FRAME_PERIOD
         self._model = coefficients(robot)
-        self._waiting = coefficients(robot.with_physics(net_weight=0, trim_deg=0))
         self._steps = steps_in(FRAME_PERIOD, self._model)
         self._batch, count = release.shape[:-1], release.size // 3
-        self._models, self._frames = self._waiting.repeat(count), 0
+        self._models = coefficients(robot.with_physics(net_weight=0, trim_deg=0)).repeat(count)
+        self._unreleased, self._frames = set(range(count)), 0
         self._angles, self._rates = np.zeros((2, count, len(JOINTS)))
 
         sizes = np.array([extent(link, robot.parts[link]) for link in LINKS])
@@ -51,7 +53,8 @@ class Plant:
         self._rows = self._found(state)
         self._flow = self._felt(ahead=0)
         state[:, MOMENTA] = self._found(state)[:, IN_FLOW.slices["drifting"]]
-        self._rows = self._begun = self._found(state)
+        self._rows = self._found(state)
+        self._swims: Swims | None = None
         self._shape = Shape(self._spheres.at(self._rows), self._radii)
 
     @property
@@ -68,19 +71,20 @@ class Plant:
         """`targets` are in rad, and NaN for a servo that has no pulses."""
         wanted = targets - self._angles
         pulsed = wanted == wanted
-        self._models[pulsed.any(axis=1)] = self._model
-        turn = np.where(pulsed, wanted, 0).clip(-self._reach, self._reach)
+        if self._unreleased:
+            self._release(pulsed.any(axis=1))
+        turn = np.minimum(np.maximum(np.where(pulsed, wanted, 0), -self._reach), self._reach)
         self._rates, self._flow = turn / FRAME_PERIOD, self._felt(ahead=0.5)
         steps = self._steps_needed()
-        times = half_steps(FRAME_PERIOD, steps)
+        times = _half_steps(FRAME_PERIOD, steps)
         rates = self._rates[..., None].repeat(len(times), axis=2)
         state = self._rows[:, : STATE.size].copy()
         state[:, STATE.slices["shoulder_impulse"]] = 0
         angles = self._angles[..., None] + rates * times
-        swims = integrate(
+        self._swims = integrate(
             self._models, angles, rates, FRAME_PERIOD / steps, steps, state, self._flow
         )
-        self._begun, self._rows = swims.row(0), swims.row(-1)
+        self._rows = self._swims.row(-1)
         self._angles, self._frames = self._angles + turn, self._frames + 1
         shape = Shape(self._spheres.at(self._rows), self._radii)
         contact = self._surroundings.stop(self._shape, shape)
@@ -108,13 +112,17 @@ class Plant:
         """Two on each link, which together have the force and the moment of its drag."""
         arms = GAUSS_POINT * self._lengths
         places = _Along([(link, side * arm) for link, arm in enumerate(arms) for side in (-1, 1)])
-        ends = np.concatenate([self._begun, self._rows])
+        ends = np.concatenate([self._swims.row(0) if self._swims else self._rows, self._rows])
         drag = _of_links(ends, "link_drag")
         couple = np.cross(drag[..., 3:], AHEAD) / arms[:, None]
         pairs = np.stack([drag[..., :3] - couple, drag[..., :3] + couple], axis=2) / 2
         forces = -pairs @ _of_links(ends, "link_rotation").swapaxes(2, 3)
         shape = 2, len(self._rows), -1, 3
         return Forces(*(each.reshape(shape).mean(axis=0) for each in (places.at(ends), forces)))
+
+    def _release(self, powered: Flags) -> None:
+        self._models[powered] = self._model
+        self._unreleased.difference_update(np.flatnonzero(powered).tolist())
 
     def _felt(self, ahead: float) -> Floats:
         """The `FLOW` that is `ahead` frames on, from following the water at each link for one."""
@@ -165,7 +173,7 @@ class _Along:
 
     def at(self, rows: Floats) -> Floats:
         """m in the tank, [batch, points, 3]."""
-        points: Floats = rows[:, self._centres] + rows[:, self._axes] * self._offsets
+        points: Floats = rows.take(self._centres, 1) + rows.take(self._axes, 1) * self._offsets
         return points
 
 

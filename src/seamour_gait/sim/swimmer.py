@@ -178,13 +178,18 @@ def integrate(
     trace[:, 0, : STATE.size] = _in_lanes(state, blocks)
     postures = np.empty((angles.shape[-1], POSTURE.size, WIDTH), np.float32)
     scratch = np.empty((2, outputs, WIDTH), np.float32)
-    for *block, rows in zip(*inputs, flows, trace, strict=True):
-        kernel.swim(*block, np.float32(step), rows, postures, scratch)
+    for n in range(blocks):
+        block = (each[n] for each in (*inputs, flows))
+        kernel.swim(*block, np.float32(step), trace[n], postures, scratch)
     return Swims(swims, step, trace, inputs[1])
 
 
 def _in_lanes(batch: Floats, blocks: int) -> Floats:
     """[swims, ...] as [blocks, ..., WIDTH]. The last swim fills any lanes that are left."""
+    if len(batch) == 1:
+        lanes = np.empty((blocks, *batch.shape[1:], WIDTH), np.float32)
+        lanes[:] = batch[..., None]
+        return lanes
     if len(batch) != blocks * WIDTH:
         batch = batch[np.minimum(np.arange(blocks * WIDTH), len(batch) - 1)]
     grouped = batch.reshape(blocks, WIDTH, *batch.shape[1:])

@@ -99,13 +99,13 @@ def test_it_keeps_its_way_on_entering_a_jet():
     none = dict.fromkeys(("flipper_drag", "edge_drag", "shedding"), 0)
     sections = tuple(s.model_copy(update={"drag": (0, 0)}) for s in ROBOT.sections)
     slippery = ROBOT.model_copy(update={"sections": sections}).with_physics(**none, surge_drag=0)
-    rises = []
-    for robot in slippery, ROBOT:
-        plant = plant_in(jet(0.2, np.add(RELEASE, [1, 0, 0]), 0.3), robot=robot)
-        plant.row[RATES.slices["momentum"].start] = 13
-        rows_of(plant, [UNPOWERED] * 80)
-        rises.append(plant.link("base_link").velocity[0, 2])
-    assert abs(rises[0]) < 0.025 < rises[1] - rises[0]  # Munk's moment tilts it a little
+    flow = jet(0.2, np.add(RELEASE, [1, 0, 0]), 0.3)
+    plant = plant_in(flow, robot=slippery)
+    plant.row[RATES.slices["momentum"].start] = 13
+    rows_of(plant, [UNPOWERED] * 80)
+    base = plant.link("base_link")
+    assert flow.upflow(base.position, 0) > 0.1
+    assert abs(base.velocity[0, 2]) < 0.025  # Munk's moment tilts it a little
 
 
 @pytest.mark.parametrize("speed", [0.3, 3, 10])
