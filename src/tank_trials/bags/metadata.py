@@ -31,6 +31,8 @@ class Notes(BaseModel):
     """By topic: published and never received."""
     uncounted: Json[list[str]] | None = None
     """Topics with a publisher that died before it said how many it had published."""
+    discovered: Json[list[str]] | None = None
+    """Topics that were found on the graph. Their publishers give no count, which is no fault."""
     stopped_by: str | None = None
     """The fault that ended the recording early."""
     log_faults: Json[list[str]] | None = None

@@ -49,9 +49,13 @@ class BagWriter:
         self._open_file()
 
     def write(self, channel: Channel, log_time: int, payload: bytes) -> None:
+        """The channel may be a new one."""
         if self._flushes >= FILE_FLUSHES or self._bytes >= FILE_BYTES:
             self._close_file()
             self._open_file()
+        if channel not in self._ids:
+            self._channels.append(channel)
+            self._register(channel)
         self._mcap.add_message(self._ids[channel], log_time, payload, log_time)
         self.counts[channel] += 1
         self._bytes += len(payload)
@@ -104,16 +108,19 @@ class BagWriter:
         self._mcap = Writer(cast("IO[bytes]", self._disk), chunk_size=CHUNK_BYTES)
         self._mcap.start(profile="ros2")
         self._mcap.flush()
-        schemas: dict[tuple[str, str, bytes], int] = {}
+        self._schemas: dict[tuple[str, str, bytes], int] = {}
         self._ids: dict[Channel, int] = {}
         for channel in self._channels:
-            schema = (channel.type, channel.encoding, channel.definition.encode())
-            if schema not in schemas:
-                schemas[schema] = self._mcap.register_schema(*schema)
-            notes = {"offered_qos_profiles": channel.qos, "topic_type_hash": channel.type_hash}
-            self._ids[channel] = self._mcap.register_channel(
-                channel.topic, channel.serialization, schemas[schema], notes
-            )
+            self._register(channel)
+
+    def _register(self, channel: Channel) -> None:
+        schema = (channel.type, channel.encoding, channel.definition.encode())
+        if schema not in self._schemas:
+            self._schemas[schema] = self._mcap.register_schema(*schema)
+        notes = {"offered_qos_profiles": channel.qos, "topic_type_hash": channel.type_hash}
+        self._ids[channel] = self._mcap.register_channel(
+            channel.topic, channel.serialization, self._schemas[schema], notes
+        )
 
     def _close_file(self) -> None:
         self._mcap.finish()

@@ -1,1 +1,1 @@
-"""The node that records a trial."""
+"""The node that records a trial, and gives its transforms."""
