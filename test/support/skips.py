@@ -15,6 +15,7 @@ REMEDIES = {
 """By a word in the reason for the skip."""
 EXCUSED = {
     "launch_ros": "install ROS 2, and build with colcon as in docs/install.md",
+    "tf2_msgs": "install ROS 2, and build with colcon as in docs/install.md",
     "../shared": "those files are kept beside the project, and only some machines have them",
 }
 

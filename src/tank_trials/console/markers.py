@@ -1,16 +1,14 @@
-"""The scene for RViz and Foxglove: markers, and transforms where `tf2_msgs` is installed."""
+"""The scene for RViz and Foxglove, as markers."""
 
 from collections.abc import Mapping
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
-from geometry_msgs.msg import Point, TransformStamped
+from geometry_msgs.msg import Point
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
 from neuromast_core.arrays import Floats
-from tank_trials.analysis.findings import TRUTH
 from tank_trials.console.scene import Scene
 from tank_trials.console.shapes import INK, Label, Lines, Shape, Sheet, Solid, cell_centres
 from tank_trials.graph.stamps import stamped
@@ -27,12 +25,6 @@ class MarkerOutput:
         self._scene = scene
         self._markers = node.create_publisher(MarkerArray, "/markers", 2)
         self._shown: Mapping[str, Shape] = {}
-        self._transforms = None
-        if find_spec("tf2_msgs"):
-            from tf2_msgs.msg import TFMessage
-
-            self._transforms = node.create_publisher(TFMessage, "/tf", 100)
-        self._transformed: dict[str, Any] = {}
 
     def publish(self, now: int) -> None:
         if self._markers.get_subscription_count():
@@ -41,22 +33,6 @@ class MarkerOutput:
             gone = [Marker(ns=path, action=Marker.DELETE) for path in self._shown.keys() - shapes]
             self._markers.publish(MarkerArray(markers=[stamped(m, now) for m in changed + gone]))
             self._shown = shapes
-        if self._transforms:
-            poses = (self._scene.history.latest(f"/{n}/{TRUTH}", now) for n in self._scene.drawings)
-            # tf2 warns of a stamp that it has seen before.
-            new = [p for p in poses if p and p.header != self._transformed.get(p.child_frame_id)]
-            self._transformed |= {pose.child_frame_id: pose.header for pose in new}
-            self._transforms.publish(
-                self._transforms.msg_type(transforms=list(map(transform, new)))
-            )
-
-
-def transform(odometry: Any) -> Any:
-    message = TransformStamped(header=odometry.header, child_frame_id=odometry.child_frame_id)
-    position, shift = odometry.pose.pose.position, message.transform.translation
-    shift.x, shift.y, shift.z = position.x, position.y, position.z
-    message.transform.rotation = odometry.pose.pose.orientation
-    return message
 
 
 def marker(path: str, shape: Shape) -> Any:
