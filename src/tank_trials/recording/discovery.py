@@ -3,6 +3,7 @@
 import re
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -19,6 +20,8 @@ from tank_trials.runner.trial_part import TrialPart
 DEPTH, BULKY_DEPTH = QOS["reliable"].depth, 30
 MAX_TOPICS = 2000  # so that metadata.yaml stays within what the reader takes
 BULKY = re.compile(r"(Image|Video|PointCloud2?)$|image_transport")  # in a type's name
+# rosbags hashes these fields otherwise than ROS, and then opens no part of a bag that has the hash.
+MISHASHED = re.compile(r"^\s*(char|wstring)\b", re.MULTILINE)
 NAME_IT = "to record it, name it in the scenario's `record`"
 
 Write = Callable[[Channel, bytes], None]
@@ -141,7 +144,10 @@ class Discovery:
             raise InputError(f"{kind} is part of an action or a service; use `ros2 bag record` too")
         try:
             channel = installed_channel(name, kind, yaml.safe_dump(offered_qos(qos)))
-            tap = Tap(self._node, channel, self._write)
+            stored = (
+                replace(channel, type_hash="") if MISHASHED.search(channel.definition) else channel
+            )
+            tap = Tap(self._node, stored, self._write)
         except (LookupError, InputError):
             raise InputError(f"{kind} is not installed; source the workspace that has it") from None
         # Releases before Iron announce no hash, which is version 0.

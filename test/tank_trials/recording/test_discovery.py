@@ -11,7 +11,7 @@ from rclpy.node import Node
 from rclpy.qos import QoSProfile, qos_profile_sensor_data
 from rosbags.highlevel import AnyReader
 from sensor_msgs.msg import Image, PointCloud2
-from std_msgs.msg import Bool, Empty, Float64, Int32, String
+from std_msgs.msg import Bool, Char, Empty, Float64, Int32, String
 
 from neuromast.msg import BoardCommand, GaitState
 from neuromast_core.errors import InputError
@@ -69,6 +69,7 @@ def result(tmp_path_factory):
         by_the_wall = stamped(PointStamped(), time.time_ns())
         sent = NEVER | {
             "/lab/count": Int32(),
+            "/lab/letter": Char(),
             "/lab/tick": Empty(),
             "/lab/point": by_the_wall,
             "/lab/switch": Bool(),
@@ -109,7 +110,7 @@ def test_topics_that_come_early_or_late_are_recorded_with_or_without_a_header(re
     folder = result.run.folder
     assert [note.data for note in messages(folder, "/lab/notes")] == ["before"]
     assert len(messages(folder, "/camera/named")[-1].data) == 3000
-    assert all(messages(folder, f"/lab/{topic}") for topic in ("tick", "count", "point"))
+    assert all(messages(folder, f"/lab/{topic}") for topic in ("tick", "letter", "count", "point"))
     assert any(each.header.stamp.sec > 1e9 for each in messages(folder, "/diagnostics"))
 
 
