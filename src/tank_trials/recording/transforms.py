@@ -79,7 +79,7 @@ class Tree:
     def _joints(self, chosen: Any) -> list[Any]:
         positions = np.array([[self._positions[name]] for name in self._names])
         shifts = self._shifts + self._slides * positions
-        turns = (self._turns * Rotation.from_rotvec(self._hinges * positions)).as_quat()
+        turns: Any = (self._turns * Rotation.from_rotvec(self._hinges * positions)).as_quat()
         rows = zip(self._links, shifts, turns, chosen, strict=True)
         return [_transform(a, b, shift, turn) for (a, b), shift, turn, wanted in rows if wanted]
 
