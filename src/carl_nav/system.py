@@ -98,6 +98,7 @@ SYSTEM = System(
         "pitot.surface_pressure",
     ),
     roams=lambda nodes: _onboard(nodes["navigator"]),
+    description="carl_nav.report.description:describe",
     drawing="carl_nav.report.drawing:CarlDrawing",
     log_importer="carl_nav.log_import:IMPORTER",
     prepare="carl_nav.preparation:prepare",

@@ -74,6 +74,7 @@ SYSTEM = System(
     policy_key="observer.sensing",
     models=_models,
     rates=_rates,
+    description="flow_observer.report.description:describe",
     drawing="flow_observer.report.drawing:SwimmerDrawing",
     prepare="flow_observer.preparation:prepare",
 )

@@ -44,6 +44,7 @@ SYSTEM = System(
     analysis="seamour_gait.report.analysis:ANALYSIS",
     policy_key="player.stroke",
     models=files_of,
+    description="seamour_gait.report.description:describe",
     drawing="seamour_gait.report.drawing:SeamourDrawing",
     incidental=("plant.release",),
     prepare="seamour_gait.preparation:prepare",

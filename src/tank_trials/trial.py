@@ -164,6 +164,7 @@ def conclude(run: Run, failure: str | None, *, page: bool = True) -> Result:
         lines.append(f"Error: {cause}. The bag is kept; try `neuromast report {run.folder}` later.")
         return Result(run, "failed", failure or cause, {}, "\n".join(lines))
     lines += report.headlines
+    lines += [f"Not recorded: {topic}: {why}." for topic, why in record.get("left_out", {}).items()]
     if "verdict" in record:
         sound = not (failure or report.faults)
         lines.append(f"Verdict: {'every check passed' if sound else 'repeat this trial'}.")

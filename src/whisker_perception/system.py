@@ -56,6 +56,7 @@ SYSTEM = System(
     analysis="whisker_perception.report.analysis:ANALYSIS",
     scoring=Scoring,
     models=_models,
+    description="whisker_perception.report.description:describe",
     drawing="whisker_perception.report.drawing:HeadDrawing",
     incidental=("plant.source",),
     prepare="whisker_perception.preparation:prepare",

@@ -99,7 +99,8 @@ def _summarise_topic(bag: Bag, topic: str, times: Floats) -> TopicSummary:
     span = float(intervals.sum())
     steps = intervals[intervals > 0]
     usual = np.quantile(steps, USUAL, method="lower") if len(steps) >= FEWEST_INTERVALS else 0
-    counted = bag.lost is not None and topic not in (bag.notes.uncounted or ())
+    uncounted = (*(bag.notes.uncounted or ()), *(bag.notes.discovered or ()))
+    counted = bag.lost is not None and topic not in uncounted
     return TopicSummary(
         type=bag.channels[topic].type,
         messages=len(times),

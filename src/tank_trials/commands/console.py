@@ -30,7 +30,7 @@ def console(
         Path | None, typer.Argument(metavar="[RUN]", help="To play back; else the running trial.")
     ] = None,
     port: PortOption = DEFAULT_PORT,
-    page: Annotated[bool, typer.Option(help="Without, only /markers and /tf are given.")] = True,
+    page: Annotated[bool, typer.Option(help="Without, only /markers is given.")] = True,
     as_json: JsonOption = False,
 ) -> None:
     """Watch and steer the running trial in a browser, or play back a run. Ctrl-C ends it."""

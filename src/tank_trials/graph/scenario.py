@@ -3,7 +3,7 @@
 import re
 from functools import cache
 from ipaddress import IPv4Address
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 from pydantic import (
     Field,
@@ -193,6 +193,8 @@ class Scenario(Parameters):
     hosts: dict[str, IPv4Address] = Field({}, max_length=MAX_HOSTS)
     """IPv4 addresses by name, if the trial spans machines. The first conducts and records it."""
     checks: Checks = Checks()
+    record: tuple[Annotated[str, Field(pattern=r"^(/[A-Za-z_][A-Za-z0-9_]*)+$")], ...] = ()
+    """Images and point clouds to record, by full topic name. Other topics need no naming."""
     replay: Playback | None = None
     """The recording that feeds the `replay` backend; `neuromast replay` sets it."""
 
@@ -250,7 +252,9 @@ class Scenario(Parameters):
     def steppable(self) -> bool:
         """Whether it can run in lock-step, as it cannot beside anything that we do not start."""
         open_to_others = not self.replay and any(r.external for r in self.robots.values())
-        return self.simulated and not (self.hosts or open_to_others)
+        return self.simulated and not (
+            self.hosts or open_to_others or (self.record and not self.replay)
+        )
 
     @property
     def guarded(self) -> list[str]:

@@ -80,6 +80,8 @@ class System:
     """Whether a robot is meant to leave its link, so that its silence is no fault."""
     drawing: str | None = None
     """Import path of its `Drawing` for the console, which otherwise draws its pose alone."""
+    description: str | None = None
+    """Import path of a function from a `Robot` to its `Description`, which is otherwise a box."""
     log_importer: str | None = None
     """Import path of what turns the logs that it keeps on board into runs, for `bag import`."""
 
