@@ -36,21 +36,30 @@ def sweep(before: Shape, after: Shape, solids: Solids) -> Contact:
 
     The pieces are shorter than any radius, so nothing is passed through however long the step.
     """
+    shift = solids.into_box(after)
+    if shift is not None and not solids.others:
+        return _shifted(shift)
     moves, radii = after.centres - before.centres, after.radii
-    shift, reach = np.zeros((len(moves), 3)), lengths(moves)
-    # A sphere meets nothing if its path lies within the room that there is around its middle.
-    near = solids.clearance(before.centres + moves / 2, radii) < reach / 2 - SLACK
-    rows = np.flatnonzero(near.any(axis=1))
-    if not rows.size:
-        return Contact(shift, shift)
-    pieces = np.ceil(reach[rows].max(axis=1) / (LONGEST_PIECE * radii.min())).clip(min=1)
-    for piece in range(1, int(pieces.max()) + 1):
-        rows, pieces = rows[pieces >= piece], pieces[pieces >= piece]
-        stride = moves[rows] / pieces[:, None, None]
-        centres = before.centres[rows] + piece * stride + shift[rows, None]
-        push, wedged = _way_out(centres, radii, rows, solids)
-        push[wedged] = -stride[wedged].mean(axis=1)
-        shift[rows] += push
+    reach = lengths(moves)
+    if shift is None:  # a sphere meets nothing if its path lies in the room around its middle
+        shift = np.zeros((len(moves), 3))
+        near = solids.clearance(before.centres + moves / 2, radii) < reach / 2 - SLACK
+    else:
+        near = solids.from_bodies(before.centres, radii) < reach
+    if (rows := np.flatnonzero(near.any(axis=1))).size:
+        shift[rows] = 0
+        pieces = np.ceil(reach[rows].max(axis=1) / (LONGEST_PIECE * radii.min())).clip(min=1)
+        for piece in range(1, int(pieces.max()) + 1):
+            rows, pieces = rows[pieces >= piece], pieces[pieces >= piece]
+            stride = moves[rows] / pieces[:, None, None]
+            centres = before.centres[rows] + piece * stride + shift[rows, None]
+            push, wedged = _way_out(centres, radii, rows, solids)
+            push[wedged] = -stride[wedged].mean(axis=1)
+            shift[rows] += push
+    return _shifted(shift)
+
+
+def _shifted(shift: Floats) -> Contact:
     return Contact(shift, shift / lengths(shift)[:, None].clip(min=SLACK**2))
 
 
