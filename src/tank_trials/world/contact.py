@@ -40,12 +40,13 @@ def sweep(before: Shape, after: Shape, solids: Solids) -> Contact:
     if shift is not None and not solids.others:
         return _shifted(shift)
     moves, radii = after.centres - before.centres, after.radii
-    reach = lengths(moves)
-    if shift is None:  # a sphere meets nothing if its path lies in the room around its middle
+    # A sphere meets nothing if its path lies within the room around the middle of that path.
+    reach, middles = lengths(moves), before.centres + moves / 2
+    if shift is None:
         shift = np.zeros((len(moves), 3))
-        near = solids.clearance(before.centres + moves / 2, radii) < reach / 2 - SLACK
+        near = solids.clearance(middles, radii) < reach / 2 - SLACK
     else:
-        near = solids.from_bodies(before.centres, radii) < reach
+        near = solids.from_bodies(middles, radii) < reach / 2 + lengths(shift)[:, None]
     if (rows := np.flatnonzero(near.any(axis=1))).size:
         shift[rows] = 0
         pieces = np.ceil(reach[rows].max(axis=1) / (LONGEST_PIECE * radii.min())).clip(min=1)

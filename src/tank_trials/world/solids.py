@@ -8,7 +8,9 @@ from flow_fields.tank import Tank
 from neuromast_core.arrays import Floats, Ints
 from tank_trials.world.body import Shape
 
-DOWN = np.array([0.0, 0.0, -1.0])
+FACES = np.vstack([np.eye(3), -np.eye(3)])
+"""The inward normals of the box around the water. The last is the surface's."""
+SOLID = np.array([1.0, 1, 1, 1, 1, 0])
 
 
 class Solids:
@@ -16,6 +18,7 @@ class Solids:
 
     def __init__(self, tank: Tank, bodies: Sequence[Shape]) -> None:
         self._tank, self.others = tank, None
+        self._faces = np.array([0, 0, tank.depth, *tank.size, 0])
         if bodies:
             centres, radii = zip(*bodies, strict=True)
             self.others = Shape(np.concatenate(centres, axis=1), np.concatenate(radii))
@@ -27,11 +30,9 @@ class Solids:
         """
         if len(shape.radii) > 1 or not self._tank.plain:
             return None
-        (length, width), (radius,) = self._tank.size, shape.radii
-        low = np.array([[radius], [radius], [radius - self._tank.depth]])
-        high = np.array([[length - radius], [width - radius], [0]])
+        room = (self._faces - SOLID * shape.radii)[:, None]
         centres = shape.centres[:, 0].T.copy()  # NumPy is quickest with the batch contiguous
-        shift: Floats = np.minimum(np.maximum(centres, low), high) - centres
+        shift: Floats = np.minimum(np.maximum(centres, -room[:3]), room[3:]) - centres
         return shift.T
 
     def from_bodies(self, centres: Floats, radii: Floats) -> Floats:
@@ -43,28 +44,38 @@ class Solids:
 
     def clearance(self, centres: Floats, radii: Floats) -> Floats:
         """The least gap between each sphere of a whole batch and anything."""
-        tank, (x, y, z) = self._tank, centres.transpose(2, 0, 1)
-        if tank.plain:
-            aside = np.minimum(np.minimum(x, tank.size[0] - x), np.minimum(y, tank.size[1] - y))
-        else:
-            aside = tank.clearance(centres)
-        gaps: Floats = np.minimum(np.minimum(aside, z + tank.depth) - radii, -z)
+        gaps: Floats = self._from_faces(centres, radii).min(axis=2)
+        if not self._tank.plain:
+            gaps = np.minimum(gaps, self._tank.clearance(centres) - radii)
         return np.minimum(gaps, self.from_bodies(centres, radii)) if self.others else gaps
 
     def nearest(self, centres: Floats, radii: Floats, rows: Ints) -> tuple[Floats, Floats]:
         """The least gap of some `rows` of the batch, and the unit vector that widens it."""
         each = np.arange(len(rows))
-        distance, normal = self._tank.distance(centres)
-        gaps = [distance - radii, -centres[..., 2]]
-        ways = [normal, np.broadcast_to(DOWN, centres.shape)]
+        gaps = self._from_faces(centres, radii).min(axis=1)
+        face = gaps.argmin(axis=1)
+        gap, away = gaps[each, face], FACES[face]
+
+        def take_if_nearer(gaps: Floats, ways: Floats) -> None:
+            least = gaps.reshape(len(rows), -1).argmin(axis=1)
+            found = gaps.reshape(len(rows), -1)[each, least]
+            nearer = found < gap
+            gap[nearer] = found[nearer]
+            away[nearer] = ways.reshape(len(rows), -1, 3)[each, least][nearer]
+
+        if not self._tank.plain:
+            distance, normal = self._tank.distance(centres)
+            take_if_nearer(distance - radii, normal)
         if self.others:
             apart = centres[:, :, None] - self.others.centres[rows, None]
             between = lengths(apart)
-            gaps.append((between - self.others.radii - radii[:, None]).reshape(len(rows), -1))
-            ways.append((apart / (between[..., None] + 1e-12)).reshape(len(rows), -1, 3))
-        gap = np.concatenate(gaps, axis=1)
-        least = gap.argmin(axis=1)
-        return gap[each, least], np.concatenate(ways, axis=1)[each, least]
+            ways = apart / (between[..., None] + 1e-12)
+            take_if_nearer(between - self.others.radii - radii[:, None], ways)
+        return gap, away
+
+    def _from_faces(self, centres: Floats, radii: Floats) -> Floats:
+        gaps: Floats = centres @ FACES.T + (self._faces - SOLID * radii[:, None])
+        return gaps
 
 
 def lengths(vectors: Floats) -> Floats:

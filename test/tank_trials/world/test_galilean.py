@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 
 from carl_nav.mounted import PitotMount
-from carl_nav.sim.harness import ARM, DRIVE, Harness
+from carl_nav.sim.harness_plant import HarnessPlant
 from carl_nav.sim.mounted import PitotPairs
 from carl_nav.sim.plant import Plant as CarlPlant
-from carl_nav.sim.settings import HarnessSettings
 from carl_nav.sim.settings import PlantSettings as CarlSettings
 from flow_fields.flow import Current
 from flow_fields.tank import Tank
@@ -26,6 +25,7 @@ from tank_trials.world.instruments.inertial import Imu
 from tank_trials.world.instruments.pressure import DepthSensor
 from tank_trials.world.mounting import Mounting
 from tank_trials.world.surroundings import World
+from trials import scenario
 from whisker_perception.mounted import WhiskerMount
 from whisker_perception.sim.mounted import WhiskerHead
 
@@ -44,16 +44,19 @@ def carl(around):
 
 
 def board(around):
-    body = Harness(CarlSettings(), HarnessSettings(), around, RELEASE, rng())
-    for _ in range(10):  # to boot
-        body.advance(10)
-    body.command(ARM)
-
-    def step(time):
-        body.command(DRIVE, np.array([[0.2, 0.05, 0, 0.5]]))
-        body.advance(10)
-
-    return body, step
+    given = scenario(backend="sil")
+    steering = given.robots["carl1"].nodes["navigator"]
+    plant = HarnessPlant(
+        given,
+        "carl1",
+        steering.model_copy(update={"period": PERIOD}),
+        around,
+        RELEASE,
+        RELEASE,
+        rng(),
+    )
+    plant.advance(np.zeros((1, 3)))  # it is held against the flow while it boots
+    return plant.harness, lambda time: plant.advance(np.array([[0.2, 0.05, 0.5]]))
 
 
 def seamour(around):
