@@ -119,7 +119,7 @@ class Robot(Parameters):
 
     @property
     def preparations(self) -> list[str]:
-        return [each.prepare for each in (self.kind, *self.sensor_kinds) if each.prepare]
+        return list(filter(None, [self.kind.prepare, *(k.prepare for k in self.sensor_kinds)]))
 
     @property
     def roles(self) -> list[Role]:
@@ -164,7 +164,7 @@ class Robot(Parameters):
             return sensors
         models = {name: find_sensor(str(name)).settings for name in sensors}
         links = (*carrying(info.data["system"], *sensors).links, TANK_LINK)
-        given = {name: {} if mount is None else mount for name, mount in sensors.items()}
+        given: Any = {name: {} if mount is None else mount for name, mount in sensors.items()}
         mounts = dict(_model_of(**models).model_validate(given))
         for name, mount in mounts.items():
             if mount.link not in links:

@@ -20,7 +20,8 @@ class Ball:
     ) -> None:
         """`release` is in m, [batch, 3]."""
         self._surroundings, self._radius, self._lag = surroundings, radius, lag
-        self.position, self.time = release.astype(float), 0.0
+        self.position: Floats = release.astype(float)
+        self.time = 0.0
         self.heading, self.yaw_rate = np.zeros((2, len(release)))
         self.velocity = surroundings.flow.velocity(self.position, 0.0)
         self._through, self._swim = np.zeros((2, len(release), 3))
