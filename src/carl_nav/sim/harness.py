@@ -63,7 +63,8 @@ def _library() -> Any:
 class Harness(Hull):
     """A batch of boards, each afloat at its `release` [batch, 3] and just switched on.
 
-    Time passes only in `advance`. With a `card` folder, they log there.
+    Time passes only in `advance`. Set `time` below zero to begin the trial later: until then they
+    are held against the flow, and nothing fails. With a `card` folder, they log there.
     """
 
     def __init__(
@@ -95,9 +96,6 @@ class Harness(Hull):
         self.truth = np.zeros(len(release), TRUTH)
         """As at the end of the last step."""
         self.truth["position"], self.truth["heading"] = release[:, :2], release[:, 2]
-        self.time = 0.0
-        """s since the trial began, for the water and for failures. Set it below zero to begin
-        later: the robots are held against the flow until then."""
         for sensor in settings.bad_proms:
             self.suffer(Mishap.bad_prom, SENSORS.index(sensor))
         timed = [

@@ -34,10 +34,10 @@ class HarnessPlant:
         rng: np.random.Generator,
     ) -> None:
         robot, tank = scenario.robots[name], scenario.water.tank
-        self._plant = settings_in(robot.nodes, "plant", PlantSettings)
+        plant = settings_in(robot.nodes, "plant", PlantSettings)
         self._steps = round(steering.period / STATUS_PERIOD)
         failures = settings_in(robot.nodes, "harness", HarnessSettings)
-        self.harness = harness = Harness(self._plant, failures, surroundings, release, rng)
+        self.harness = harness = Harness(plant, failures, surroundings, release, rng)
         harness.time = -np.inf
         pitot = settings_in(robot.nodes, "pitot", PitotSettings)
         # Just long enough for a tare, as a tethered robot has.
@@ -61,7 +61,7 @@ class HarnessPlant:
 
     @property
     def failed(self) -> bool:
-        return self._plant.fails_at is not None and self.harness.time >= self._plant.fails_at
+        return self.harness.failed
 
     @property
     def position(self) -> Floats:

@@ -28,6 +28,8 @@ class Hull:
         self, settings: PlantSettings, surroundings: Surroundings, release: Floats, depth: float
     ) -> None:
         self._settings, self._surroundings = settings, surroundings
+        self.time = 0.0
+        """s since the trial began."""
         self.position = release[:, :2].astype(float)
         self.heading = release[:, 2].astype(float)
         self.depth = np.full(len(release), depth)
@@ -42,11 +44,16 @@ class Hull:
     def centre(self) -> Floats:
         return with_height(self.position, -self.depth)
 
+    @property
+    def failed(self) -> bool:
+        return self._settings.fails_at is not None and self.time >= self._settings.fails_at
+
     def link(self, name: str) -> Motion:
         return Motion.level(self.centre, self.heading, self.velocity, self.yaw_rate)
 
     def shape(self) -> Shape:
-        return self._sphere(self.centre)
+        """One that has dropped out is buoyant, so the others meet it only at the surface."""
+        return self._sphere(self.centre * (1, 1, 0) if self.failed else self.centre)
 
     def forces(self) -> Forces:
         """Its drag at its centre, and the thrust that balances that in its wash, a radius back."""

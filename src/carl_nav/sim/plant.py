@@ -66,7 +66,7 @@ class Plant(Hull):
 
         A robot that is `surfacing` has its dive motors off, and floats up.
         """
-        settings, step, now = self._settings, self._step, self._steps * self._step
+        settings, step, now = self._settings, self._step, self.time
         thrusting = (command[:, 0] != 0) | (command[:, 1] != 0) | (command[:, 2] != 0)
         self._released |= thrusting
         swim = command[:, 0] + 1j * command[:, 1]
@@ -96,12 +96,8 @@ class Plant(Hull):
         self.position, self.depth = position, depth
         self.heading = wrapped(self.heading + self.yaw_rate * step)
         self._steps += 1
+        self.time = self._steps * step
         return Sensed(pressures, *self._feel_walls(contact.normal, swim), thrusting, path)
-
-    @property
-    def failed(self) -> bool:
-        fails_at = self._settings.fails_at
-        return fails_at is not None and self._steps * self._step >= fails_at
 
     def read_imu(self) -> Floats:
         """[samples, batch, 6] over the last step, which an impact is spread across."""

@@ -62,7 +62,7 @@ class PlantSettings(Probe):
     bearing_error: float = Field(0.1, ge=0, le=1)
     """rad RMS in the direction of a wall, as felt from the impact."""
     fails_at: float | None = Field(None, ge=0)
-    """s into the trial at which it drops out, to neither move nor report again."""
+    """s into the trial at which it drops out, to neither swim nor report again."""
     faults: tuple[SensorFault, ...] = Field((), max_length=32)
     """Failures to rehearse, as [{sensor: left exposed, kind: dead or stuck, at: s}, ...]."""
 

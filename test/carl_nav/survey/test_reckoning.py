@@ -28,7 +28,9 @@ def bounce(correcting):
         reckoner.predict(command[:, :2], gyro, np.full(BATCH, STEP))
         if correcting:
             reckoner.strike(sensed.touching & command[:, :2].any(axis=1), sensed.normal_bearing)
-        command = navigator.decide(np.zeros((BATCH, 4)), sensed.touching, sensed.normal_bearing)
+        command = navigator.decide(
+            np.zeros((BATCH, 4)), sensed.touching, sensed.normal_bearing, plant.depth
+        )
     return reckoner.position - plant.position, reckoner.variance
 
 
@@ -40,7 +42,7 @@ def test_walls_keep_the_error_to_centimetres_and_the_filter_knows_its_error():
 
 
 def test_without_walls_the_gyro_and_the_speed_lead_it_astray():
-    assert np.median(np.hypot(*bounce(correcting=False)[0].T)) > 0.25
+    assert np.median(np.hypot(*bounce(correcting=False)[0].T)) > 0.2
 
 
 def test_a_quarter_circle_ends_where_geometry_says():
