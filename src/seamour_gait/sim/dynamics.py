@@ -93,8 +93,9 @@ def rates(
     for hinge, rate in zip(HINGES, bend_rates, strict=True):
         twists[hinge.child] = twists[hinge.child] + _screw(model, hinge) * rate
     rotation = rotation_of(state["attitude"])
+    links: dict[str, Any] = {}
     if flow_row is None:
-        wrenches, links = _drag(model, twists), {}
+        wrenches = _drag(model, twists)
     else:
         flow = FLOW.unpack(flow_row)
         wrenches, links = _in_flow(model, flow, state["position"], rotation, frames, twists)
