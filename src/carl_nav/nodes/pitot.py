@@ -4,6 +4,7 @@ from collections import deque
 from typing import Any
 
 import numpy as np
+from sensor_msgs.msg import FluidPressure
 
 from carl_nav.method.navigator import STATUS_PERIOD
 from carl_nav.method.pitot import SENSORS, Pitot, PitotSettings, Probe, Reading, pitot_speed
@@ -12,6 +13,7 @@ from neuromast.msg import PitotReading, WallContact
 from tank_trials.graph.health import Health
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import from_time, nanoseconds, stamp_of
+from tank_trials.graph.wiring import ANY_PUBLISHER
 
 STEP = nanoseconds(STATUS_PERIOD)
 MOST_SAMPLES = 100  # kept while wall contact, which closes each step, is silent
@@ -36,7 +38,12 @@ class PitotNode(TrialNode[PitotSettings]):
         inlets = self.join(inputs, optional=["wall_contact"])
         self.listen("tare", lambda tare: self._tares.append(stamp_of(tare) + TARE_DELAY))
         if self.assignment.mode == "alone":
-            PressureTopics(self, inlets["pressures"])
+            whole = self.resolve_topic_name("pressures")  # as from a bridge, which hears them too
+            gathering = PressureTopics(
+                self, lambda m: None if self.count_publishers(whole) else inlets["pressures"](m)
+            )
+            for topic, handler in gathering.handlers.items():
+                self.create_subscription(FluidPressure, topic, handler, ANY_PUBLISHER)
 
     def reset(self) -> None:
         self._pitot = Pitot(self.settings, batch=1, step=STATUS_PERIOD)
@@ -52,7 +59,7 @@ class PitotNode(TrialNode[PitotSettings]):
     def _on_pressures(self, message: Any) -> None:
         if not self._by_contact:
             last, self._header = self._header, message.header
-            if last and (from_time(last.stamp) - 1) // STEP != (stamp_of(message) - 1) // STEP:
+            if last and ends_step(from_time(last.stamp), stamp_of(message)):
                 self._close_step(
                     WallContact(header=last, thrusting=self._tared and not self._asked)
                 )
@@ -96,6 +103,11 @@ class PitotNode(TrialNode[PitotSettings]):
             return ""
         self._asked = False
         return "tare taken" if taken else "tare NOT taken, since its motors ran; disarm it first"
+
+
+def ends_step(stamp: int, following: int) -> bool:
+    """Whether a sample is the last of its step."""
+    return (stamp - 1) // STEP != (following - 1) // STEP
 
 
 def _faults(reading: Reading) -> str:

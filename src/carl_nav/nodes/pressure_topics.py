@@ -5,13 +5,11 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from sensor_msgs.msg import FluidPressure
 
 from carl_nav.method.pitot import PAIRS, SENSORS
 from neuromast.msg import PitotPressures
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import nanoseconds, stamp_of, stamped
-from tank_trials.graph.wiring import ANY_PUBLISHER
 
 TOPICS = tuple(f"pressure/{sensor.replace(' ', '_')}" for sensor in SENSORS)
 LIFE = nanoseconds(0.3)  # of a reading, after which its sensor is dead
@@ -24,10 +22,7 @@ class PressureTopics:
         self._node, self._gathered = node, gathered
         self._pressures, self._stamps = np.full(len(SENSORS), np.nan), np.zeros(len(SENSORS), int)
         self._fresh: set[int] = set()
-        for sensor, topic in enumerate(TOPICS):
-            node.create_subscription(
-                FluidPressure, topic, partial(self._hear, sensor), ANY_PUBLISHER
-            )
+        self.handlers = {topic: partial(self._hear, sensor) for sensor, topic in enumerate(TOPICS)}
 
     def _hear(self, sensor: int, message: Any) -> None:
         if self._node.closed:

@@ -6,7 +6,7 @@ import numpy as np
 
 from flow_observer.method.compensation import Compensator, Odometry, Probed
 from flow_observer.method.swimmer import JITTER, direction
-from flow_observer.nodes.messages import pair, sides, vector
+from flow_observer.nodes.messages import forward_of, pair, sides, vector
 from flow_observer.nodes.supplied import Scaled
 from flow_observer.settings import CompensationSettings
 from neuromast.msg import AmbientFlow
@@ -78,8 +78,7 @@ class CompensationNode(TrialNode[CompensationSettings]):
 
     def _as_odometry(self) -> Odometry:
         pose, velocity = self._odometry.pose.pose, self._odometry.twist.twist.linear
-        q = pose.orientation
-        forward = complex(q.w**2 + q.x**2 - q.y**2 - q.z**2, 2 * (q.x * q.y + q.w * q.z))
+        forward = forward_of(pose.orientation)
         return Odometry(
             vector((pose.position.x, pose.position.y), self._scale.diameter),
             direction(np.array([forward])) if forward else UNKNOWN,

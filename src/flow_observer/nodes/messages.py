@@ -18,6 +18,11 @@ def pair(value: complex, unit: float) -> Floats:
     return np.array([float(value.real) * unit, float(value.imag) * unit])
 
 
+def forward_of(q: Any) -> complex:
+    """The x axis of a quaternion's frame, as seen from above."""
+    return complex(q.w**2 + q.x**2 - q.y**2 - q.z**2, 2 * (q.x * q.y + q.w * q.z))
+
+
 def sides(message: Any, scale: Scale) -> Vectors:
     """[1, 2], its `left` and `right`."""
     return np.column_stack([vector(side, scale.stream) for side in (message.left, message.right)])

@@ -120,6 +120,6 @@ def settings_digest(scenario: Scenario, host: str) -> str:
                     json.dumps(str(file), ensure_ascii=False), digest_of(file)
                 )
             facts += [plan.node, robot.backend, settings]
-            if robot.backend != "hardware":
+            if not robot.real:
                 facts += [scenario.seed, scenario.water.model_dump_json(exclude={"file"})]
     return hashlib.sha256(json.dumps(facts).encode()).hexdigest()

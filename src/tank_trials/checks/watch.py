@@ -37,6 +37,8 @@ class Stream:
     """Hz that it should have."""
     sensor: bool
     """An estimate may begin late, and is not held to its rate."""
+    quicker: bool = False
+    """Whether any higher rate will do."""
     count: int = 0
     stamp: int = 0
     _marks: deque[tuple[int, int]] = field(default_factory=lambda: deque(maxlen=REMEMBERED))
@@ -65,7 +67,7 @@ class Stream:
         if stamp <= first_stamp:
             return check(False, "its stamps do not advance")
         rate = (count - first_count) * SECOND / (stamp - first_stamp)
-        if abs(rate / self.rate - 1) > RATE_TOLERANCE:
+        if abs(rate / self.rate - 1) > RATE_TOLERANCE and not (self.quicker and rate > self.rate):
             return check(False, f"{rate:.3g} Hz where {self.rate:g} Hz is due")
         return check(True, f"{rate:.3g} Hz")
 

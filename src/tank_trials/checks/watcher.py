@@ -16,6 +16,7 @@ from tank_trials.checks.watch import REMEMBERED, Check, Stream, Verdict, check_d
 from tank_trials.graph.health import Health
 from tank_trials.graph.plan import BEACON, CONDUCTOR, DIAGNOSTICS, plan_nodes
 from tank_trials.graph.stamps import SECOND, nanoseconds
+from tank_trials.graph.system import EXTERNAL
 from tank_trials.runner.trial_part import TrialPart
 
 REVIEW_PERIOD = 0.5  # s of real time
@@ -26,13 +27,7 @@ class Watcher:
     def __init__(self, node: TrialPart) -> None:
         self._node, self._scenario = node, node.scenario
         self._verdict = Verdict(nanoseconds(self._scenario.checks.patience))
-        self._streams = {
-            f"/{name}/{topic.name}": Stream(f"/{name}/{topic.name}", rate, topic.kind == "sensor")
-            for name, robot in self._scenario.robots.items()
-            for topic in robot.kind.topics
-            if topic.kind in ("sensor", "estimate") and topic.rate
-            for rate in [robot.kind.rates(robot.nodes).get(topic.name, topic.rate)]
-        }
+        self._streams = {stream.topic: stream for stream in self._expected()}
         self._roaming = {n for n, r in self._scenario.robots.items() if r.kind.roams(r.nodes)}
         self._imus: dict[str, deque[Any]] = {
             name: deque(maxlen=REMEMBERED) for name, row in node.topics.items() if row.type == IMU
@@ -73,6 +68,16 @@ class Watcher:
             verdict={"faults": faults, "last_checks": list(map(asdict, self._checks))},
             **({"failure": self._ending} if self._ending else {}),
         )
+
+    def _expected(self) -> Iterator[Stream]:
+        for name, robot in self._scenario.robots.items():
+            rates, external = robot.kind.rates(robot.nodes), robot.backend == EXTERNAL
+            for topic in robot.kind.topics:
+                if topic.kind in ("sensor", "estimate") and topic.rate:
+                    rate = rates.get(topic.name, topic.rate)
+                    if external:  # a lab's drivers need only keep up with the quickest loop
+                        rate = min(rate, 1 / robot.kind.step)
+                    yield Stream(f"/{name}/{topic.name}", rate, topic.kind == "sensor", external)
 
     def _note_diagnoses(self, array: Any) -> None:
         for status in array.status:

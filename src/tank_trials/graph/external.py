@@ -1,7 +1,7 @@
 """Waiting for nodes that we do not start, and saying what is wrong with them."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
@@ -19,7 +19,8 @@ HINTS = {"geometry_msgs/msg/Twist": " (teleop nodes have a parameter for stamped
 class Awaited:
     """`published` are topics that each need one external publisher, and `offered` are ours.
 
-    Both are by full name. A publisher must be reliable if the topic's subscribers are.
+    Both are by full name. A publisher must be reliable, unless they are `drivers`. A driver must
+    also take each topic that is offered, and no other node may publish that.
     """
 
     def __init__(
@@ -28,10 +29,11 @@ class Awaited:
         published: Mapping[str, Topic],
         offered: Mapping[str, Topic],
         *,
-        reliable: bool = True,
+        drivers: bool = False,
+        optional: Collection[str] = (),
     ) -> None:
         self._node, self._published, self._offered = node, published, offered
-        self._reliable = reliable
+        self._drivers, self._optional = drivers, optional
         self._began: float | None = None
         self._looked, self._met, self._warned = 0.0, False, False
 
@@ -42,12 +44,7 @@ class Awaited:
         if self._met or now - self._looked < LOOK_PERIOD:
             return self._met
         self._looked, waited = now, now - self._began
-        absent = "; ".join(
-            f"no node publishes {name} ({row.type}); start it, or remap its topic to that name"
-            for name, row in self._published.items()
-            if not self._node.count_publishers(name)
-        )
-        faults = "; ".join(self._faults())
+        absent, faults = self.absent(), self.faults()
         if (faults and waited > SETTLING) or (absent and waited > PATIENCE):
             raise InputError(faults or absent)
         if absent and waited > SETTLING and not self._warned:
@@ -56,8 +53,24 @@ class Awaited:
         self._met = not (absent or faults)
         return self._met
 
+    def absent(self) -> str:
+        lacking = [
+            f"publishes {name} ({row.type})"
+            for name, row in self._published.items()
+            if name not in self._optional and not self._node.count_publishers(name)
+        ] + [
+            f"subscribes to {name} ({row.type})"
+            for name, row in self._offered.items()
+            if self._drivers and not self._node.count_subscribers(name)
+        ]
+        fix = "start it, or remap its topic to that name"
+        return f"no node {', or '.join(lacking)}; {fix}" if lacking else ""
+
+    def faults(self) -> str:
+        return "; ".join(self._faults())
+
     def _faults(self) -> Iterator[str]:
-        for name, row in self._published.items():
+        for name, row in {**self._published, **(self._offered if self._drivers else {})}.items():
             found = self._node.get_publishers_info_by_topic(name)
             if len(found) > 1:
                 yield f"{' and '.join(map(endpoint_node, found))} both publish {name}; end one"
@@ -66,7 +79,9 @@ class Awaited:
                 if each.topic_type != row.type:
                     hint = HINTS.get(each.topic_type, "")
                     yield f"{does} as {each.topic_type}; make it {row.type}{hint}"
-                elif self._reliable and each.qos_profile.reliability != ReliabilityPolicy.RELIABLE:
+                elif (
+                    not self._drivers and each.qos_profile.reliability != ReliabilityPolicy.RELIABLE
+                ):
                     yield f"{does} with best-effort QoS; make it reliable"
         for name, row in self._offered.items():
             for each in self._node.get_subscriptions_info_by_topic(name):

@@ -34,17 +34,6 @@ MISSION_OVER = "its mission is over"
 ROUTINE_DISARMING = (WAITING, ON_REQUEST, STOP_RESET, ENDED, MISSION_OVER)
 """To be disarmed for any other reason is a fault."""
 
-# The reasons in `guard/state` by which a report tells the course of a trial.
-ARMED = "armed"
-BY_HAND = "driven by hand"
-"""Given with the state ARMED, until ARMED is announced again."""
-WAITING = "waiting to be armed"
-ON_REQUEST = "disarmed on request"
-STOP_RESET = "emergency stop reset"
-ENDED = "the trial ended"
-ROUTINE_DISARMING = (WAITING, ON_REQUEST, STOP_RESET, ENDED)
-"""To be disarmed for any other reason is a fault."""
-
 
 class GuardSettings(Parameters):
     timeout: float = Field(0.4, ge=0.15, le=10)
@@ -58,3 +47,8 @@ class TwistGuardSettings(GuardSettings):
     """m/s. A faster command is scaled down, keeping its direction."""
     max_turn_rate: float = Field(3.5, gt=0, le=20)
     """rad/s about each axis."""
+
+
+class TwistBridgeSettings(Parameters):
+    watchdog: float = Field(0.5, ge=0.05, le=10)
+    """s without a command from the guard, after which the driver is told to rest."""

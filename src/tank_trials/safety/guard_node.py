@@ -129,6 +129,7 @@ class GuardNode(TrialNode[Settings]):
 
     def reset(self) -> None:
         self._latest = self._by_hand = None
+        self._since = 0  # stamp of the latest change of state
         if self._begun:
             self._disarm("time jumped back")
 
@@ -201,9 +202,9 @@ class GuardNode(TrialNode[Settings]):
         # Stamped in the stream of commands, so that a recording shows which of them it met.
         stamp = self.now()
         if self._latest is not None and stamp - self._latest <= self._timeout:
-            stamp = self._latest
+            stamp = max(self._latest, self._since)
         self._stop(stamp)
-        self._state, self._has_moved = state, False
+        self._state, self._since, self._has_moved = state, stamp, False
         self._token = secrets.randbelow(2**63) + 1 if state == GuardState.ARMED else 0
         self._give_token()
         self._announce(stamp, reason)
@@ -256,7 +257,7 @@ class GuardNode(TrialNode[Settings]):
         self._fault = "" if output is not None else "a command holds a value that is not finite"
         if output is None:
             self._stop(stamp)
-        elif self._state == GuardState.ARMED:
+        elif self._state == GuardState.ARMED and stamp >= self._since:
             self._send(output, stamp)
             self._moving = self._has_moved = True
 

@@ -13,9 +13,11 @@ from sensor_msgs.msg import Image
 from neuromast.msg import WhiskerDeflections
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
+from tank_trials.graph.external import Awaited
 from tank_trials.graph.health import Health
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import SECOND, nanoseconds, stamped
+from tank_trials.graph.system import EXTERNAL, Topic
 from whisker_perception.datasets.tip_tables import read_rest
 from whisker_perception.devices.camera import Camera
 from whisker_perception.devices.image_topic import BACKLOG, ImageTopic
@@ -31,6 +33,7 @@ OLDEST = 10 * SECOND  # a first frame stamped further from now is stamped by ano
 SLOW = 0.9  # of the rate that it should have, below which a camera is reported
 # A frame overflows a socket's buffer, so best effort loses many. But it is all that some offer.
 IMAGE_QOS = QoSProfile(depth=BACKLOG, reliability=ReliabilityPolicy.BEST_AVAILABLE)
+IMAGE = Topic("sensors/image", "sensor_msgs/msg/Image", "driver", None, "sensor", "")
 
 
 class TrackerNode(TrialNode[TrackerSettings]):
@@ -51,6 +54,9 @@ class TrackerNode(TrialNode[TrackerSettings]):
         self._measured_rate: float | None = None
         self.follow_time(self._tick, BATCH_PERIOD)
 
+    def prepared(self) -> bool:
+        return self.backend != EXTERNAL or self._driver.met()
+
     def release(self) -> None:
         self._stop.set()
         if isinstance(self._camera, ImageTopic):
@@ -59,11 +65,15 @@ class TrackerNode(TrialNode[TrackerSettings]):
         self._camera.close()
 
     def _open(self) -> Camera | ImageTopic | VideoFile:
+        if self.backend == EXTERNAL and self.settings.camera != 0:
+            raise InputError("`external` tracks a topic; for tracker.camera, use `hardware`")
         if isinstance(self.settings.camera, Path):
             return VideoFile(self.settings.camera, self.settings.rate)
-        if self.settings.topic is None:
+        if self.settings.topic is None and self.backend != EXTERNAL:
             return Camera(self.settings.camera, self.settings.rate)
-        images = ImageTopic(self.resolve_topic_name(self.settings.topic), self.settings.rate)
+        topic = self.resolve_topic_name(self.settings.topic or IMAGE.name)
+        images = ImageTopic(topic, self.settings.rate)
+        self._driver = Awaited(self, {topic: IMAGE}, {}, drivers=True)
         self._subscribed = False
         self.every(BATCH_PERIOD, lambda: self._subscribe(images))
         return images

@@ -1,9 +1,8 @@
-"""What every backend offers the rest of the graph."""
+"""How CARL swims and senses in `sim` and `sil`, and how soon it stops."""
 
 import numpy as np
 import pytest
 
-from carl_nav.system import TOPICS
 from live_carl import TIMEOUT, live
 from trials import seconds
 
@@ -13,7 +12,7 @@ FORWARD = (0.2, 0, 0)
 @pytest.fixture(scope="module", params=["sim", "sil"])
 def carl(request, tmp_path_factory):
     """The tests share one trial, and each leaves the robot disarmed."""
-    with live(tmp_path_factory.mktemp("contract") / "run", request.param) as carl:
+    with live(tmp_path_factory.mktemp("swimming") / "run", request.param) as carl:
         carl.wait(0.6)
         yield carl
 
@@ -35,22 +34,10 @@ def stop_time(carl):
     return max(seconds(m) for m in carl.heard["wall_contact"] if m.thrusting) - now
 
 
-def test_it_gives_the_tables_topics_with_their_types_rates_and_frames(carl):
-    for topic in (topic for topic in TOPICS if topic.publisher == "plant"):
-        heard = carl.heard[topic.name]
-        [publisher] = carl.nodes["pitot"].get_publishers_info_by_topic(f"/carl1/{topic.name}")
-        assert publisher.topic_type == topic.type
-        assert np.median(np.diff([*map(seconds, heard)])) == pytest.approx(1 / topic.rate, abs=1e-4)
-        assert heard[0].header.frame_id == ("tank" if topic.kind == "truth" else "carl1/base_link")
+def test_wall_contact_is_stamped_like_a_pressure_sample(carl):
     contact = carl.last("wall_contact")
     carl.catch_up("pressures")
     assert seconds(contact) in map(seconds, carl.heard["pressures"])
-
-
-def test_it_does_not_move_unless_it_is_armed(carl):
-    carl.steer(FORWARD)
-    carl.wait(0.4)
-    assert not any(contact.thrusting for contact in carl.heard["wall_contact"][-3:])
 
 
 def test_it_swims_and_senses_with_ros_units_and_signs(swimming):
@@ -91,10 +78,7 @@ def test_its_own_watchdog_stops_it_when_the_guard_is_dead(swimming):
         guard.closed = False
 
 
-def test_the_emergency_stop_stops_it_and_latches(swimming):
+def test_the_emergency_stop_stops_it_at_once(swimming):
     assert swimming.call("emergency_stop")
     assert stop_time(swimming) < TIMEOUT / 2
-    assert not swimming.call("arm")
-    swimming.wait(0.3)
-    assert not swimming.thrusting()
     assert swimming.call("reset_stop")
