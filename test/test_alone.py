@@ -22,7 +22,7 @@ from rclpy.parameter import Parameter
 from rclpy.qos import qos_profile_sensor_data
 from rclpy.signals import SignalHandlerOptions
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import FluidPressure, Image, Imu
+from sensor_msgs.msg import FluidPressure, Image, Imu, JointState
 from std_srvs.srv import Trigger
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
@@ -163,6 +163,11 @@ ROLES = {
         *("imu", Imu, lambda imu: imu.header.frame_id == "lab/left/base_link"),
         lambda step: {"board/frame": msg.BoardFrame(stamp=time.time_ns(), sequence=step)},
     ),
+    "carl_bridge": Case(
+        {"watchdog": 1},
+        *("imu", Imu, lambda imu: imu.header.frame_id == "lab/left/base_link"),
+        lambda step: {"sensors/imu": Imu()},
+    ),
     "carl_pitot": Case(
         {"coefficient_squared": 0.25},
         *("pitot", msg.PitotReading, lambda reading: abs(reading.speed[1] - 0.4) < 0.001),
@@ -181,6 +186,10 @@ ROLES = {
     "seamour_servos": Case(
         {"backend": "sil", "robot": "seamour"},
         *("servos/state", msg.ServoState, lambda state: not state.armed),
+    ),
+    "seamour_bridge": Case(
+        {"robot": "seamour"},
+        *("driver/joints", JointState, lambda plain: len(plain.name) == 14 and not plain.position),
     ),
     "seamour_player": Case(
         {"robot": "seamour", "stroke": "a"},
@@ -201,6 +210,11 @@ ROLES = {
         {"field": "stream.nc", "stream": 0.2},
         *("ground_truth", Odometry, lambda truth: abs(speed(truth.twist) - 0.2) < 0.001),
         files=street,
+    ),
+    "wake_swimmer_bridge": Case(
+        SCALE | {"target": [1.0, 2.0]},
+        *("odometry", Odometry, lambda given: speed(given.twist) == pytest.approx(0.05)),
+        lambda step: {"sensors/odometry": odometry()},
     ),
     "wake_swimmer_compensation": Case(
         SCALE | {"odometry_delay": 0},

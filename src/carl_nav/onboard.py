@@ -96,7 +96,7 @@ def check_boards(scenario: Scenario) -> Scenario:
         try:
             if robot.backend in BOARD_BACKENDS:
                 orders_for(scenario, name)
-            elif robot.backend == "sim" and is_onboard(robot):
+            elif robot.backend != "replay" and is_onboard(robot):
                 raise InputError("navigator.onboard needs a board; use --backend sil or hardware")
         except InputError as error:
             raise InputError(f"robots.{name}: {error}") from None

@@ -11,7 +11,7 @@ from carl_nav.method.policies import model_path
 from carl_nav.sim.settings import HarnessSettings, PlantSettings
 from neuromast_core.parameters import Parameters
 from tank_trials.graph.system import Role, System, Topic
-from tank_trials.safety.guard import GUARD_STATE, TwistGuardSettings
+from tank_trials.safety.guard import GUARD_STATE, TwistBridgeSettings, TwistGuardSettings
 
 # fmt: off
 TOPICS = (
@@ -70,6 +70,7 @@ SYSTEM = System(
         Role("harness", "carl_nav.sim.harness_node:HarnessNode", HarnessSettings, ("sil",)),
         Role("agent", "carl_nav.nodes.agent:AgentNode", AgentSettings, ("hardware",)),
         Role("board", "carl_nav.nodes.board:BoardNode", BoardSettings, ("sil", "hardware")),
+        Role("bridge", "carl_nav.nodes.bridge:CarlBridge", TwistBridgeSettings, ("external",)),
         Role(
             "pitot",
             "carl_nav.nodes.pitot:PitotNode",
@@ -84,7 +85,7 @@ SYSTEM = System(
         ),
         Role("guard", "tank_trials.safety.twist_guard:TwistGuard", TwistGuardSettings),
     ),
-    backends=("sim", "sil", "hardware"),
+    backends=("sim", "sil", "hardware", "external"),
     step=STATUS_PERIOD,
     analysis="carl_nav.report.analysis:ANALYSIS",
     scoring=Scoring,

@@ -1,13 +1,14 @@
 """Checking a scenario's swimmers, and solving their wake, before the trial begins."""
 
 from pathlib import Path
+from typing import TypeVar
 
 from flow_fields.field_file import FieldFile
 from flow_fields.lattice.cache import solved
 from flow_observer.method.controller import controller_for
 from flow_observer.method.sensing import load_sensing
 from flow_observer.method.swimmer import MAX_YAW_RATE, STEP
-from flow_observer.settings import QUICKEST_PERIOD, Scale, observer_of, scale_of
+from flow_observer.settings import QUICKEST_PERIOD, BridgeSettings, Scale, observer_of, scale_of
 from flow_observer.sim.conditions import Condition
 from flow_observer.sim.recorded_wake import Coverage, FieldUnits, check_size
 from flow_observer.sim.settings import PlantSettings
@@ -19,6 +20,8 @@ from tank_trials.safety.guard import TwistGuardSettings
 
 SLOWEST_PERIOD = 1.0  # s; well within the time for which a node waits to join its inputs
 PATIENCE = 3  # periods without a command, at least, before the swimmer is stopped
+
+Actuator = TypeVar("Actuator", PlantSettings, BridgeSettings)
 
 
 def field_of(plant: PlantSettings, advance: Advance = unseen) -> tuple[Path, FieldUnits]:
@@ -43,6 +46,10 @@ def prepare(scenario: Scenario) -> Scenario:
         controller_for(observer.sensing, observer.models)
         if isinstance(guard := robot.nodes["guard"], TwistGuardSettings):
             scenario = scenario.with_parameters(name, "guard", _guard_for(scale, guard))
+        if robot.backend == "external" and isinstance(
+            bridge := robot.nodes["bridge"], BridgeSettings
+        ):
+            scenario = scenario.with_parameters(name, "bridge", _patient(bridge, scale))
         if robot.backend == "sim" and isinstance(scale, PlantSettings):
             with progress("solving the wake") as advance:
                 path, units = field = field_of(scale, advance)
@@ -68,6 +75,10 @@ def _guard_for(scale: Scale, guard: TwistGuardSettings) -> TwistGuardSettings:
 
 
 def _plant_for(plant: PlantSettings, used: Coverage) -> PlantSettings:
-    watchdog = {"watchdog": max(plant.watchdog, PATIENCE * plant.period)}
-    given = plant.model_dump(include={"watchdog"}, exclude_unset=True)
-    return plant.model_copy(update={"region": tuple(used.region)} | watchdog | given)
+    return _patient(plant, plant).model_copy(update={"region": tuple(used.region)})
+
+
+def _patient(actuator: Actuator, scale: Scale) -> Actuator:
+    watchdog = {"watchdog": max(actuator.watchdog, PATIENCE * scale.period)}
+    given = actuator.model_dump(include={"watchdog"}, exclude_unset=True)
+    return actuator.model_copy(update=watchdog | given)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
@@ -10,6 +10,7 @@ from flow_observer.method.interfaces import known_interface
 from flow_observer.method.swimmer import STEP
 from neuromast_core.errors import InputError
 from neuromast_core.parameters import Parameters, settings_in
+from tank_trials.safety.guard import TwistBridgeSettings
 
 MAX_DELAY = 10  # samples
 QUICKEST_PERIOD = 0.02  # s between samples that the nodes keep up with
@@ -42,6 +43,15 @@ def scale_of(nodes: Mapping[str, Parameters]) -> Scale:
     if not isinstance(scale, Scale):
         raise InputError("a plant's settings_model must extend flow_observer.settings:Scale")
     return scale
+
+
+class BridgeSettings(TwistBridgeSettings):
+    target: tuple[float, float] | None = None
+    """m in the tank, to which each arming sends it. The node needs one."""
+    time_limit: float | None = Field(None, gt=0, le=86_400)
+    """s for a mission; unless given, the 30 D/U that the controller was trained with."""
+    position_from: Literal["odometry", "pose"] = "odometry"
+    """Which topic under `sensors/` locates it. From `pose`, velocity is found by differences."""
 
 
 class CompensationSettings(Parameters):

@@ -8,6 +8,7 @@ from flow_observer.method.interfaces import LEARNED
 from flow_observer.method.networks import model_path
 from flow_observer.settings import (
     QUICKEST_PERIOD,
+    BridgeSettings,
     CompensationSettings,
     ObserverSettings,
     observer_of,
@@ -58,6 +59,7 @@ SYSTEM = System(
         Role(
             "plant", "flow_observer.sim.plant_node:PlantNode", PlantSettings, ("sim",), shared=True
         ),
+        Role("bridge", "flow_observer.nodes.bridge:SwimmerBridge", BridgeSettings, ("external",)),
         Role(
             "compensation",
             "flow_observer.nodes.compensation:CompensationNode",
@@ -68,7 +70,7 @@ SYSTEM = System(
         Role("controller", "flow_observer.nodes.controller:ControllerNode", Parameters),
         Role("guard", "tank_trials.safety.twist_guard:TwistGuard", TwistGuardSettings),
     ),
-    backends=("sim",),
+    backends=("sim", "external"),
     step=QUICKEST_PERIOD,
     analysis="flow_observer.report.analysis:ANALYSIS",
     policy_key="observer.sensing",

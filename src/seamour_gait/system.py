@@ -1,5 +1,6 @@
 """SEAMOUR's topics and nodes."""
 
+from neuromast_core.parameters import Parameters
 from seamour_gait.joints import FRAME_PERIOD
 from seamour_gait.settings import PlantSettings, PlayerSettings, ServoSettings, files_of
 from tank_trials.graph.system import Role, System, Topic
@@ -31,6 +32,7 @@ ROLES = (
          shared=True),
     Role("servos", "seamour_gait.nodes.servos:ServosNode", ServoSettings, ("sil", "hardware"),
          after_kill="seamour_gait.devices.after_kill:turn_off"),
+    Role("bridge", "seamour_gait.nodes.bridge:JointBridge", Parameters, ("external",)),
     Role("player", "seamour_gait.nodes.player:PlayerNode", PlayerSettings, needs=("servos/state",)),
     Role("guard", "seamour_gait.nodes.guard:JointGuard", GuardSettings),
 )
@@ -39,7 +41,7 @@ ROLES = (
 SYSTEM = System(
     topics=TOPICS,
     roles=ROLES,
-    backends=("sim", "sil", "hardware"),
+    backends=("sim", "sil", "hardware", "external"),
     step=FRAME_PERIOD,
     analysis="seamour_gait.report.analysis:ANALYSIS",
     policy_key="player.stroke",

@@ -12,7 +12,7 @@ from tank_trials.runner.container import RefusalError
 from tank_trials.trial import begun, perform
 
 REHEARSAL = 4.0  # s
-START_TIMEOUT = 15.0  # s
+START_TIMEOUT = 20.0  # s; beyond the wait for an external node, which names it better
 
 
 def examine(scenario: Scenario, runs: Path, advance: Advance = unseen) -> list[Check]:
@@ -41,7 +41,7 @@ def examine(scenario: Scenario, runs: Path, advance: Advance = unseen) -> list[C
         *(
             Check(f"/{name} calibration", True, _calibration(scenario, name), name)
             for name, robot in scenario.robots.items()
-            if robot.calibration or robot.backend == "hardware"
+            if robot.calibration or robot.real
         ),
     ]
 

@@ -22,11 +22,10 @@ from tank_trials.graph.nudging import nudged
 from tank_trials.graph.plan import CLOCK, DIAGNOSTICS, NodePlan, name_in, robot_topics
 from tank_trials.graph.ros_parameters import changed
 from tank_trials.graph.signals import stop_requests
-from tank_trials.graph.system import ENTRY_POINT_GROUP, Role, System, find_system
+from tank_trials.graph.system import ENTRY_POINT_GROUP, REAL_BACKENDS, Role, System, find_system
 
 SPIN_TIMEOUT = 0.05  # s; the executor does not wake for a signal
 LINGER_TIMEOUT = 2.0  # s
-REAL_BACKENDS = ("hardware", "external")
 
 
 class Common(Parameters):

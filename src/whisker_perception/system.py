@@ -42,7 +42,7 @@ SYSTEM = System(
             "tracker",
             "whisker_perception.nodes.tracker:TrackerNode",
             TrackerSettings,
-            ("hardware",),
+            ("hardware", "external"),
         ),
         Role(
             "estimator",
@@ -51,7 +51,7 @@ SYSTEM = System(
             needs=("deflections",),
         ),
     ),
-    backends=("sim", "hardware"),
+    backends=("sim", "hardware", "external"),
     step=BATCH_PERIOD,
     analysis="whisker_perception.report.analysis:ANALYSIS",
     scoring=Scoring,

@@ -54,7 +54,7 @@ class Recorded:
 
     @property
     def simulated(self) -> bool:
-        return self.scenario is not None and self.scenario.robots[self.robot].backend != "hardware"
+        return self.scenario is not None and not self.scenario.robots[self.robot].real
 
     @property
     def probe(self) -> PitotSettings:

@@ -64,8 +64,8 @@ def batch_size(scenario: Scenario) -> int:
 
 def _check_robot(scenario: Scenario, name: str, settings: NavigatorSettings) -> None:
     robot = scenario.robots[name]
-    if robot.backend == "hardware":
-        raise InputError(f"{name} is hardware; evaluate it with --backend sim or sil")
+    if robot.real:
+        raise InputError(f"{name} is {robot.backend}; evaluate it with --backend sim or sil")
     if settings.onboard and robot.backend != "sil":
         raise InputError("navigator.onboard needs a board; use --backend sil")
     body = cast("PlantSettings", robot.nodes["plant"])

@@ -74,7 +74,7 @@ def place_robots(scenario: Scenario) -> Scenario:
         body, steering = robot.nodes["plant"], robot.nodes["navigator"]
         if not isinstance(body, PlantSettings):
             continue
-        if robot.backend == "hardware" and isinstance(steering, NavigatorSettings):
+        if robot.real and isinstance(steering, NavigatorSettings):
             scenario = scenario.with_parameters(name, "navigator", with_spacing(steering, body))
         if robot.backend not in ("sim", "sil"):
             continue

@@ -54,7 +54,7 @@ class SwimmerDrawing(Drawing):
             reach = 2 * ARRIVAL * scale.diameter
             target = np.array([*mission.target, 0])
             shapes["target"] = Solid("cylinder", (reach, reach, reach / 4), target, self.colour)
-            if self._wake:
+            if self.modelled and self._wake:
                 shapes["wake"] = self._vorticity(self._wake, mission)
         return shapes
 

@@ -54,7 +54,7 @@ class Drawing:
     def __init__(self, scenario: Scenario, name: str, colour: Colour) -> None:
         self.scenario, self.name, self.colour = scenario, name, colour
         self.nodes: Mapping[str, Any] = scenario.robots[name].nodes
-        self.modelled = scenario.robots[name].backend != "hardware"
+        self.modelled = not scenario.robots[name].real
         """Whether its flow is known."""
 
     def shapes(self, latest: Mapping[str, Any]) -> dict[str, Shape]:

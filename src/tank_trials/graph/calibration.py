@@ -9,6 +9,7 @@ from neuromast_core.errors import InputError
 from neuromast_core.files import check_version
 from neuromast_core.parameters import Parameters, validated
 from neuromast_core.yaml_files import read_mapping
+from tank_trials.graph.system import REAL_BACKENDS
 
 CALIBRATION_VERSION = 1
 BESIDE = "./"
@@ -63,7 +64,7 @@ def calibrated(name: str, robot: dict[str, Any], path: Path, *, overrule: bool) 
     """
     path = locate(path, name)
     calibration = read_calibration(path, name, robot["system"])
-    if calibration.simulated and robot.get("backend") == "hardware":
+    if calibration.simulated and robot.get("backend") in REAL_BACKENDS:
         raise InputError(
             f"{path} was measured in simulation, and cannot serve the real {name}; measure it "
             "again with --new-sensors, or go without by --set calibration=null"

@@ -15,6 +15,7 @@ from tank_trials.graph.calibration import calibrated, revisions
 from tank_trials.graph.overrides import Overrides
 from tank_trials.graph.run_record import as_it_was, read_record
 from tank_trials.graph.scenario import SCENARIO_VERSION, Scenario
+from tank_trials.graph.system import REAL_BACKENDS
 
 SHIPPED = Path(neuromast_config.__file__).parent / "scenarios"
 
@@ -103,7 +104,11 @@ def _calibrated(document: dict[str, Any], own: dict[str, Any], folder: Path) -> 
             by_hand = named not in own.values()
             path = (Path() if by_hand else folder) / Path(named).expanduser()
             robots[name] = calibrated(name, robot, path, overrule=by_hand)
-        elif robot.get("backend") == "hardware" and "calibration" not in robot and revisions(usual):
+        elif (
+            robot.get("backend") in REAL_BACKENDS
+            and "calibration" not in robot
+            and revisions(usual)
+        ):
             robots[name] = calibrated(name, robot, usual, overrule=False)
     return robots
 

@@ -19,7 +19,7 @@ from neuromast_core.parameters import Parameters, imported
 from tank_trials.graph.calibration import Calibration
 from tank_trials.graph.checks import Checks
 from tank_trials.graph.middleware import choose_fast_dds
-from tank_trials.graph.system import EXTERNAL, Role, System, Topic, find_system
+from tank_trials.graph.system import EXTERNAL, REAL_BACKENDS, Role, System, Topic, find_system
 from tank_trials.graph.water import Water
 
 SCENARIO_VERSION = 1
@@ -76,7 +76,7 @@ class Robot(Parameters):
     place: dict[str, str] = Field({})
     """The nodes that run on other `hosts` than the first, as `role: host`."""
     calibration: Calibration | None = None
-    """A file from `neuromast calibrate`, or a folder for its latest. The `hardware` backend takes
+    """A file from `neuromast calibrate`, or a folder for its latest. A real robot takes
     the latest under calibrations/ unless this is null."""
 
     @property
@@ -93,6 +93,10 @@ class Robot(Parameters):
             if role.name not in self.external
         ]
         return usual + [Role(n, node, type(self.nodes[n])) for n, node in self.extra.items()]
+
+    @property
+    def real(self) -> bool:
+        return self.backend in REAL_BACKENDS
 
     @property
     def external(self) -> set[str]:

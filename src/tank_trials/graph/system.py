@@ -12,7 +12,8 @@ from neuromast_core.parameters import Parameters, imported
 
 ENTRY_POINT_GROUP = "neuromast.systems"
 EXTERNAL = "external"
-"""In the place of a role's node, one that the trial does not start."""
+"""As a role's node, one that the trial does not start. As a backend, a lab's own drivers."""
+REAL_BACKENDS = ("hardware", EXTERNAL)
 
 
 @dataclass(frozen=True)
