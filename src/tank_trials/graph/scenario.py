@@ -23,6 +23,7 @@ from tank_trials.graph.middleware import choose_fast_dds
 from tank_trials.graph.mounts import carrying, find_sensor
 from tank_trials.graph.system import (
     EXTERNAL,
+    REAL_BACKENDS,
     TANK_LINK,
     Mount,
     Role,
@@ -100,7 +101,7 @@ class Robot(Parameters):
     place: dict[str, str] = Field({})
     """The nodes that run on other `hosts` than the first, as `role: host`."""
     calibration: Calibration | None = None
-    """A file from `neuromast calibrate`, or a folder for its latest. The `hardware` backend takes
+    """A file from `neuromast calibrate`, or a folder for its latest. A real robot takes
     the latest under calibrations/ unless this is null."""
 
     @property
@@ -131,6 +132,10 @@ class Robot(Parameters):
             if role.name not in self.external
         ]
         return usual + [Role(n, node, type(self.nodes[n])) for n, node in self.extra.items()]
+
+    @property
+    def real(self) -> bool:
+        return self.backend in REAL_BACKENDS
 
     @property
     def external(self) -> set[str]:
