@@ -37,6 +37,7 @@ from tank_trials.graph.water import Water
 SCENARIO_VERSION = 1
 GUARD, MANUAL_ROLE = "guard", "manual"
 NODE_BASE = "tank_trials.graph.node:TrialNode"
+BODY_BASE = "tank_trials.world.parts:Simulated"
 SIMULATED = ("sim", "sil")
 MAX_ROBOTS = 32
 MAX_HOSTS = 8
@@ -52,12 +53,17 @@ def check_name(name: str, kind: str = "robot") -> None:
         )
 
 
-def _check_node(path: str) -> None:
+def _is_body(path: str) -> bool:
+    return issubclass(imported(path), imported(BODY_BASE))
+
+
+def _check_node(path: str, *, body: bool = False) -> None:
+    """It may be a `body` for the world's node instead."""
     choose_fast_dds()
     # Only scenarios with a user's nodes wait for rclpy.
     base, message_class = map(imported, (NODE_BASE, "tank_trials.graph.wiring:message_class"))
     node = imported(path)
-    if not (isinstance(node, type) and issubclass(node, base)):
+    if not (isinstance(node, type) and (issubclass(node, base) or (body and _is_body(path)))):
         raise InputError(f"'{path}' must be a subclass of TrialNode")
     for topic in node.own_topics:  # type: ignore[attr-defined]
         if next(iter(message_class(topic).get_fields_and_field_types()), None) != "header":
@@ -116,7 +122,13 @@ class Robot(Parameters):
     @property
     def body(self) -> Role | None:
         """The role that is its body in the one water, unless it is real or a user's own node."""
-        return next((r for r in self.roles if r.in_world and r.name not in self.replace), None)
+        own = self.replace
+        bodies = [r for r in self.roles if (_is_body(own[r.name]) if r.name in own else r.in_world)]
+        if len(bodies) > 1:
+            raise InputError(
+                f"a robot has one body, not both {bodies[0].name} and {bodies[1].name}"
+            )
+        return bodies[0] if bodies else None
 
     @property
     def preparations(self) -> list[str]:
@@ -190,7 +202,7 @@ class Robot(Parameters):
                 if path != EXTERNAL:
                     raise InputError(f"{name} can only be {EXTERNAL}, as for a joystick's node")
             elif path != EXTERNAL:
-                _check_node(path)
+                _check_node(path, body=bool(roles[name].backends))
             elif name == GUARD:
                 raise InputError("the guard cannot be external, since it arms the actuator")
             elif roles[name].backends:

@@ -9,7 +9,7 @@ from neuromast_core.parameters import Parameters
 from neuromast_core.seeds import stream
 from tank_trials.graph.assignment import Assignment, Supplied
 from tank_trials.graph.scenario import Scenario
-from tank_trials.graph.system import BASE_LINK
+from tank_trials.graph.system import BASE_LINK, Topic
 from tank_trials.graph.water import Water
 from tank_trials.world.body import Body
 from tank_trials.world.sensor import Ride
@@ -72,6 +72,9 @@ class Simulated(Part[Settings]):
 
     body: Body
     """A batch of one."""
+    settings_model: ClassVar[type[Parameters] | None] = None
+    own_topics: ClassVar[tuple[Topic, ...]] = ()
+    """These two are as a `TrialNode`'s, for one that `replace` names."""
     early: ClassVar[bool] = False
     """Whether it runs before the trial begins, as a board must to find its link."""
     private = False
