@@ -122,7 +122,7 @@ class Robot(Parameters):
     @property
     def body(self) -> Role | None:
         """The role that is its body in the one water, unless it is real or a user's own node."""
-        own = self.replace
+        own = self.replace | self.extra
         bodies = [r for r in self.roles if (_is_body(own[r.name]) if r.name in own else r.in_world)]
         if len(bodies) > 1:
             raise InputError(
@@ -219,7 +219,7 @@ class Robot(Parameters):
             check_name(name, "node")
             if name in {MANUAL_ROLE, *(role.name for role in roles), *cls.model_fields}:
                 raise InputError(f"the name {name} is taken; to fill a role, use `replace`")
-            _check_node(path)
+            _check_node(path, body=True)
         return extra
 
     @field_validator("nodes", mode="before")
