@@ -38,7 +38,7 @@ def sweep(before: Shape, after: Shape, solids: Solids) -> Contact:
     """
     shift = solids.into_box(after)
     if shift is not None and not solids.others:
-        return _shifted(shift)
+        return _contact(shift, np.sign(shift))  # a corner faces along its diagonal
     moves, radii = after.centres - before.centres, after.radii
     # A sphere meets nothing if its path lies within the room around the middle of that path.
     reach, middles = lengths(moves), before.centres + moves / 2
@@ -47,6 +47,7 @@ def sweep(before: Shape, after: Shape, solids: Solids) -> Contact:
         near = solids.clearance(middles, radii) < reach / 2 - SLACK
     else:
         near = solids.from_bodies(middles, radii) < reach / 2 + lengths(shift)[:, None]
+    away = np.sign(shift)
     if (rows := np.flatnonzero(near.any(axis=1))).size:
         shift[rows] = 0
         pieces = np.ceil(reach[rows].max(axis=1) / (LONGEST_PIECE * radii.min())).clip(min=1)
@@ -56,12 +57,12 @@ def sweep(before: Shape, after: Shape, solids: Solids) -> Contact:
             centres = before.centres[rows] + piece * stride + shift[rows, None]
             push, wedged = _way_out(centres, radii, rows, solids)
             push[wedged] = -stride[wedged].mean(axis=1)
-            shift[rows] += push
-    return _shifted(shift)
+            away[rows] = shift[rows] = shift[rows] + push
+    return _contact(shift, away)
 
 
-def _shifted(shift: Floats) -> Contact:
-    return Contact(shift, shift / lengths(shift)[:, None].clip(min=SLACK**2))
+def _contact(shift: Floats, away: Floats) -> Contact:
+    return Contact(shift, away / lengths(away)[:, None].clip(min=SLACK**2))
 
 
 def _way_out(centres: Floats, radii: Floats, rows: Ints, solids: Solids) -> tuple[Floats, Ints]:
