@@ -36,7 +36,7 @@ class Current(LevelFlow):
         self._velocity = np.array([u, v, 0.0])
 
     def velocity(self, points: Floats, time: Floats | float) -> Floats:
-        return np.zeros(points.shape) + self._velocity
+        return np.full(points.shape, self._velocity)
 
 
 class Sum(Flow):

@@ -35,7 +35,7 @@ class Obstacle(Parameters):
     @property
     def half_sides(self) -> Floats:
         """A post is a block with no sides, grown by its `radius`."""
-        return np.array(self.size or (0.0, 0.0)) / 2
+        return np.array([side / 2 for side in self.size or (0.0, 0.0)])
 
     @property
     def radius(self) -> float:

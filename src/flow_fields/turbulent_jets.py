@@ -160,7 +160,7 @@ class TurbulentJets(Flow):
             shape += jet.profile
             mean += jet.profile * jet.slowing * (jet.speed * jet.axis[2])
         mean *= self._gusts(place, time, shape) * self._below_surface(place[2])
-        return mean.astype(float)
+        return np.asarray(mean, float)
 
     def velocity(self, points: Floats, time: Floats | float) -> Floats:
         place, settings = self._place(points), self._profile

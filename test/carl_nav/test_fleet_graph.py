@@ -18,7 +18,7 @@ RELEASES = "carl1.plant.release=[0.6, 0.1, 1.5]", "carl2.plant.release=[2.6, 0.1
 @pytest.fixture(scope="module")
 def fleet(tmp_path_factory):
     out = tmp_path_factory.mktemp("fleet") / "run"
-    settings = f"water.jets={JETS}", *RELEASES
+    settings = f"water.jets={JETS}", "plant.carried=false", *RELEASES  # as a survey assumes
     return run_scenario(out, *settings, name="plume_fleet", robots=2, duration=11, page=True)
 
 

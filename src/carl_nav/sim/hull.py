@@ -34,7 +34,7 @@ class Hull:
         self.heading = release[:, 2].astype(float)
         self.depth = np.full(len(release), depth)
         self.yaw_rate = np.zeros(len(release))
-        self.velocity = np.zeros((len(release), 3))
+        self.velocity: Floats = np.zeros((len(release), 3))
         """m/s over the ground, in the tank's frame."""
         if settings.carried:
             self.velocity[:, :2] = surroundings.flow.velocity(self.centre, 0.0)[:, :2]
