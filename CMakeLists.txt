@@ -22,7 +22,7 @@ if(NEUROMAST_WHEEL)
   set_property(TARGET ${PROJECT_NAME}__rosidl_typesupport_fastrtps_c PROPERTY UNITY_BUILD ON)
 endif()
 
-install(DIRECTORY launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY launch config/params DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
 # The `sil` backend compiles these on first use.
 install(DIRECTORY firmware/core firmware/link firmware/models firmware/sil
   DESTINATION share/${PROJECT_NAME}/firmware)

@@ -15,13 +15,9 @@ OPTIONAL = {
 
 
 def replay(context: LaunchContext) -> list[Action]:
-    scenario = replay_scenario(
-        Path(context.launch_configurations["bag"]).expanduser(),
-        given_list(context, "set"),
-        given_list(context, "remap"),
-        given(context, "scenario"),
-    )
-    return trial_actions(scenario, context)
+    bag = Path(context.launch_configurations["bag"]).expanduser()
+    remaps, scenario = given_list(context, "remap"), given(context, "scenario")
+    return trial_actions(lambda settings: replay_scenario(bag, settings, remaps, scenario), context)
 
 
 def generate_launch_description() -> LaunchDescription:

@@ -7,7 +7,7 @@ from launch.conditions import IfCondition
 from tank_trials.console import DEFAULT_PORT
 from tank_trials.graph.loading import load_scenario
 from tank_trials.graph.overrides import Overrides
-from tank_trials.launching import arguments, given, given_list, trial_actions
+from tank_trials.launching import arguments, given, trial_actions
 
 OVERRIDES = {
     "backend": "For every robot",
@@ -24,12 +24,16 @@ OPTIONS = {
 
 
 def trial(context: LaunchContext) -> list[Action]:
-    choices = {name: given(context, name) for name in OVERRIDES}
-    overrides = Overrides(**choices, settings=given_list(context, "set"))
-    scenario = load_scenario(context.launch_configurations["scenario"], overrides)
+    choices = {key: given(context, key) for key in OVERRIDES}
+    name = context.launch_configurations["scenario"]
     live = IfCondition(given(context, "live") or "false").evaluate(context)
     port = int(given(context, "port") or DEFAULT_PORT) if live else None
-    return trial_actions(scenario, context, given(context, "host"), port)
+    return trial_actions(
+        lambda settings: load_scenario(name, Overrides(**choices, settings=settings)),
+        context,
+        given(context, "host"),
+        port,
+    )
 
 
 def generate_launch_description() -> LaunchDescription:

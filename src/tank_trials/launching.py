@@ -1,18 +1,19 @@
-"""A trial as launch_ros actions. This is the only module that needs a ROS installation."""
+"""A trial as launch actions. This is the only module that needs a ROS installation."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from launch.actions import DeclareLaunchArgument, EmitEvent, ExecuteProcess, LogInfo
 from launch.events import Shutdown
-from launch_ros.actions import Node
 
+from neuromast_core.errors import InputError
 from tank_trials.console.starting import console_command
 from tank_trials.graph.plan import NodePlan
 from tank_trials.graph.scenario import Scenario
+from tank_trials.runner.launch_scope import APART, Scope, to_reach_a_trial
 from tank_trials.runner.supervisor import GRACE, failure_among, make_safe
 from tank_trials.trial import begun, conclude
 
@@ -39,9 +40,27 @@ def given_list(context: Any, name: str) -> list[str]:
 
 
 def trial_actions(
-    scenario: Scenario, context: Any, host: str | None = None, port: int | None = None
+    load: Callable[[list[str]], Scenario],
+    context: Any,
+    host: str | None = None,
+    port: int | None = None,
 ) -> list[Any]:
-    """The first node to exit ends the others, and after the last the report is written."""
+    """Of the scenario that `load` makes with the launch file's settings.
+
+    The first node to exit ends the others, and after the last the report is written.
+    """
+    context.environment.update(changes := to_reach_a_trial(context.environment))
+    actions = [
+        LogInfo(msg=f"{name} is now '{value}', so that nodes after the trial reach it")
+        for name, value in changes.items()
+    ]
+    scope = Scope(context.launch_configurations)
+    try:
+        scenario = load([*scope.settings, *given_list(context, "set")])
+    except InputError as error:
+        note = f"\nThe launch file sets {', '.join(scope.settings)}. {APART}"
+        raise InputError(f"{error}{note * bool(scope.settings)}") from None
+    scope.check_time(scenario)
     out = given(context, "out")
     claims = ExitStack()
     folder = Path(out).expanduser() if out else None
@@ -63,16 +82,12 @@ def trial_actions(
         return [LogInfo(msg=result.text)]
 
     # The console is a tool beside the trial, which goes on without it.
-    actions = [ExecuteProcess(cmd=console_command(run, port), output="screen")] if port else []
+    actions += [ExecuteProcess(cmd=console_command(run, port), output="screen")] if port else []
     for plan in plans:
-        executable, *words = plan.command(run.folder)
         actions.append(
-            Node(
-                executable=executable,
-                arguments=words,
-                name=plan.name,
-                namespace=plan.namespace,
-                exec_name=plan.full_name[1:].replace("/", "."),
+            ExecuteProcess(
+                cmd=plan.command(run.folder),
+                name=plan.full_name[1:].replace("/", "."),
                 output="screen",
                 sigterm_timeout=str(GRACE),
                 on_exit=lambda event, context, plan=plan: on_exit(plan, event.returncode, context),

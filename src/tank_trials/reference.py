@@ -8,9 +8,11 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
+from neuromast_core.parameters import imported
 from tank_trials.graph.plan import CLOCK, DIAGNOSTICS, ROLL_CALL, robot_topics
 from tank_trials.graph.scenario import Robot, Scenario
-from tank_trials.graph.system import ENTRY_POINT_GROUP, Topic, find_system
+from tank_trials.graph.system import ENTRY_POINT_GROUP, Role, Topic, find_system
+from tank_trials.standalone import executables
 
 BOUNDS = {"gt": ">", "ge": "≥", "lt": "<", "le": "≤"}
 
@@ -31,9 +33,23 @@ def reference() -> str:
         parts += [f"## System `{name}`", f"Backends: {backends}.", _topics(robot_topics(system))]
         for role in system.roles:
             parts += [f"### {name}: nodes.{role.name}", _parameters(role.parameters)]
+            parts.append(_as_a_node(role))
         if system.scoring.model_fields:
             parts += [f"### {name}: scoring", _parameters(system.scoring)]
     return "\n\n".join(parts)
+
+
+def _as_a_node(role: Role) -> str:
+    kind = imported(role.node)
+    supplied = kind.supplied_model().model_fields
+    lacking = (key for key, field in supplied.items() if field.is_required())
+    lists = {
+        "Executable": [name for name, (_, each) in executables().items() if each is role],
+        "Supplied by a scenario, and parameters when it runs alone": supplied,
+        "Required alone": [*kind.required, *lacking],
+        "Tunable": kind.tunable,
+    }
+    return "\n".join(f"- {what}: `{'`, `'.join(keys)}`" for what, keys in lists.items() if keys)
 
 
 def _topics(topics: Iterable[Topic]) -> str:

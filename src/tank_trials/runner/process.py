@@ -12,8 +12,11 @@ from tank_trials.graph.signals import stop_requests
 
 
 def main() -> NoReturn:
-    # launch_ros adds --ros-args that repeat the node's name, which the plan already gives it.
-    folder, name = sys.argv[1:3]
+    folder, name, *others = sys.argv[1:]
+    if others:
+        refusal = f"{name} takes all from its trial's scenario, and not {' '.join(others)}"
+        print(f"Error: {refusal}; use --set, or `neuromast node ROLE`", file=sys.stderr)
+        sys.exit(2)
     with stop_requests(with_parent=True) as stop_requested, one_thread():
         _serve(Path(folder), name, stop_requested)
 
