@@ -28,7 +28,9 @@ LAUNCH = [sys.executable, shutil.which("ros2"), "launch"]
 LAB = """
 <launch>
   {before}
-  <include file="$(find-pkg-share neuromast)/launch/{file}"/>
+  <include file="$(find-pkg-share neuromast)/launch/{file}">
+    <arg name="{needed}" value="$(var {needed})"/>
+  </include>
   {after}
 </launch>
 """
@@ -48,7 +50,9 @@ def launch(file, *arguments, **variables):
 
 
 def lab_file(folder, before="", after="", file="trial.launch.py"):
-    (folder / "lab.launch.xml").write_text(LAB.format(before=before, after=after, file=file))
+    needed = "bag" if file == "replay.launch.py" else "scenario"
+    text = LAB.format(before=before, after=after, file=file, needed=needed)
+    (folder / "lab.launch.xml").write_text(text)
     return folder / "lab.launch.xml"
 
 
