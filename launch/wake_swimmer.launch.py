@@ -2,7 +2,9 @@
 
     ros2 launch neuromast wake_swimmer.launch.py
 
-A real swimmer comes in through your own drivers, in the place of the plant: see docs/drivers.md.
+A real swimmer comes in through your own drivers (docs/drivers.md). In your copy, add
+`"external": ["wake_swimmer_bridge"]` to BACKENDS, and give the bridge its `target`, `diameter` and
+`stream`. Then add `backend:=external params:=FILE`, and call the service /swimmer1/arm.
 """
 
 from launch import Action, LaunchContext, LaunchDescription
