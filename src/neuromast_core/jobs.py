@@ -58,23 +58,7 @@ class Study:
 def open_study(out: Path, plan: Mapping[str, object], workers: Workers) -> Iterator[Study]:
     """Begin a study in the new folder `out`, or resume one that was begun with the same `plan`."""
     unfinished = out / UNFINISHED
-    wanted = json.loads(json.dumps({"neuromast": neuromast_core.__version__, **plan}, default=str))
-    if (unfinished / PLAN).is_file():
-        begun = json.loads((unfinished / PLAN).read_bytes())
-        if changed := [key for key in begun | wanted if begun.get(key) != wanted.get(key)]:
-            raise InputError(
-                f"{out} holds an unfinished study with another {changed[0]}; "
-                "repeat its command to resume it, or choose another --out"
-            )
-    else:
-        with new_folder(out) as draft:
-            (draft / UNFINISHED).mkdir(parents=True)
-            write_text(draft / UNFINISHED / PLAN, json.dumps(wanted))
-    try:
-        lock = FileLock(unfinished / "lock").acquire(blocking=False)
-    except Timeout:
-        raise InputError(f"another process is at work on the study in {out}") from None
-    with lock:
+    with begun_or_resumed(out, unfinished, plan, "an unfinished study"):
         try:
             yield Study(out, workers)
         except BaseException:
@@ -82,3 +66,25 @@ def open_study(out: Path, plan: Mapping[str, object], workers: Workers) -> Itera
                 shutil.rmtree(out)  # there is nothing to resume
             raise
         shutil.rmtree(unfinished)
+
+
+@contextmanager
+def begun_or_resumed(out: Path, own: Path, plan: Mapping[str, object], kind: str) -> Iterator[None]:
+    """Hold `out`, which is new or was begun with the same `plan`, kept in its subfolder `own`."""
+    wanted = json.loads(json.dumps({"neuromast": neuromast_core.__version__, **plan}, default=str))
+    if (own / PLAN).is_file():
+        begun = json.loads((own / PLAN).read_bytes())
+        if changed := [key for key in begun | wanted if begun.get(key) != wanted.get(key)]:
+            raise InputError(
+                f"{out} holds {kind} with another {changed[0]}; "
+                "repeat its command to resume it, or choose another --out"
+            )
+    else:
+        with new_folder(out) as draft:
+            write_text(draft / own.relative_to(out) / PLAN, json.dumps(wanted))
+    try:
+        lock = FileLock(own / "lock").acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"another process is at work on the study in {out}") from None
+    with lock:
+        yield

@@ -5,7 +5,7 @@ import platform
 import re
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -31,6 +31,10 @@ from tank_trials.graph.scenario import Scenario
 
 DEFAULT_PARENT = Path("runs")
 IMPORT_PATH = re.compile(r"([\w.]+):[\w.]+")
+TAG = "tag."
+"""Before a tag's name, where it stands among settings."""
+SWEEP_FOLDER = ".sweep"
+"""Beside the runs of a sweep."""
 
 
 @dataclass(frozen=True)
@@ -150,6 +154,11 @@ class Run:
         """The contents of run.json."""
         return read_record(self.folder)
 
+    @property
+    def tags(self) -> dict[str, str]:
+        """Such as the day, the block and the operator."""
+        return {name: str(value) for name, value in self.record().get("tags", {}).items()}
+
     def update(self, **facts: object) -> None:
         with held(self.folder):
             self._save(self.record() | facts)
@@ -162,6 +171,32 @@ class Run:
 
     def _save(self, record: dict[str, Any]) -> None:
         write_text(self.folder / "run.json", json.dumps(record, indent=2) + "\n")
+
+
+def parse_tags(tags: Sequence[str]) -> dict[str, str]:
+    parsed: dict[str, str] = {}
+    for tag in tags:
+        if not (match := re.fullmatch(r"\s*([\w-]{1,40})\s*=\s*(\S.{0,199}?)\s*", tag)):
+            raise InputError(
+                f"--tag {tag[:60]}: write it as NAME=VALUE, with one word for the name and a line "
+                "of up to 200 characters for the value"
+            )
+        if parsed.setdefault(match[1], match[2]) != match[2]:
+            raise InputError(f"--tag {match[1]} is given twice")
+    return parsed
+
+
+def runs_in(folders: Sequence[Path]) -> list[Run]:
+    """Each folder as a run, though it may prove to be none; a sweep's folder stands for its own."""
+    runs = []
+    for folder in folders:
+        if not folder.exists():
+            raise InputError(f"there is no run at {folder}")
+        if (folder / SWEEP_FOLDER).is_dir():
+            runs += [Run(file.parent.resolve()) for file in sorted(folder.glob("*/run.json"))]
+        elif folder.is_dir() or not (folder.parent / SWEEP_FOLDER).is_dir():  # not its table
+            runs.append(Run(folder.resolve()))
+    return runs
 
 
 def _named(scenario: Scenario) -> Iterator[tuple[str, Path]]:

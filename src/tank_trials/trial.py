@@ -2,7 +2,7 @@
 
 import shutil
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,15 +52,17 @@ def run_trial(
     host: str | None = None,
     port: int | None = None,
     page: bool = True,
+    facts: Mapping[str, object] | None = None,
 ) -> Result:
     """Run, record and report. A crash or Ctrl-C ends the trial early, and is told in the result.
 
     `host` is the one of the scenario's hosts that this machine is, and `port` the console's.
     Without a `page` there are metrics, and report.html is left for `neuromast report` to draw.
+    `facts`, such as `tags`, go into run.json.
     """
     if mode == "realtime" and any(outlives_its_node(scenario, p) for p in plan_nodes(scenario)):
         mode = "processes"  # so that one is left to turn the device off if the other is killed
-    with begun(scenario, out, mode, host, port) as run, beside(run, port):
+    with begun(scenario, out, mode, host, port, facts) as run, beside(run, port):
         try:
             failure = perform(run, mode, advance)
         except RefusalError:
@@ -76,6 +78,7 @@ def begun(
     mode: Mode,
     host: str | None = None,
     port: int | None = None,
+    facts: Mapping[str, object] | None = None,
 ) -> Iterator[Run]:
     """The last checks, and only then the run, which has its ROS domain until the block ends."""
     check_new(out)
@@ -86,7 +89,7 @@ def begun(
     local = [plan for plan in plan_nodes(scenario) if plan.host == other]
     if not local:
         raise InputError(f"no node is on host {host}; name some under a robot's `place`")
-    if other and (out or port):
+    if other and (out or port or facts):
         raise InputError(f"the run and the console are on the first host, not on {host}")
     if mode in ("processes", "launch") and len(local) > MAX_PROCESSES:
         raise InputError(
@@ -110,7 +113,7 @@ def begun(
         if other:
             run = Run.create(scenario, Path(mkdtemp(prefix="neuromast-"), "run"), host=other)
         else:
-            run = Run.create(scenario, out, mode=mode)
+            run = Run.create(scenario, out, mode=mode, **facts or {})
         claims.enter_context(claimed(run.folder))
         yield run
 
@@ -159,6 +162,7 @@ def conclude(run: Run, failure: str | None, *, page: bool = True) -> Result:
         if run.scenario.replay:
             note_comparison(run)
         report = write_report(run, page=page)
+        run.update(faults=report.faults)
     except OSError as error:
         cause = f"cannot write the report: {error.strerror}"
         lines.append(f"Error: {cause}. The bag is kept; try `neuromast report {run.folder}` later.")

@@ -1,15 +1,36 @@
-"""A comparison as a figure for a paper, and as the table behind it."""
+"""A comparison without a metric: pooled episodes and finds, as text, a figure and its table."""
 
-import csv
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from neuromast_core.figures import new_figure, save_figure
-from neuromast_core.files import written_whole
-from neuromast_core.spreadsheets import as_text
+from tank_trials.analysis.csv_rows import write_rows
+from tank_trials.analysis.labels import Labels
 from tank_trials.analysis.pooling import Group
+
+
+@dataclass(frozen=True)
+class PooledEpisodes:
+    groups: list[Group]
+    notices = ()
+
+    @property
+    def lines(self) -> list[str]:
+        advice = "These intervals take episodes as independent; --metric success takes runs."
+        return [*map(str, self.groups), *[advice] * any(group.runs > 1 for group in self.groups)]
+
+    @property
+    def fields(self) -> dict[str, object]:
+        return {"groups": [{"settings": each.settings} | summary(each) for each in self.groups]}
+
+    def write(self, folder: Path, figure_format: str) -> list[Path]:
+        figure, table = folder / f"success.{figure_format}", folder / "success.csv"
+        write_figure(self.groups, figure)
+        write_table(self.groups, table)
+        return [figure, table]
 
 
 def summary(group: Group) -> dict[str, object]:
@@ -28,16 +49,11 @@ def summary(group: Group) -> dict[str, object]:
 
 
 def write_table(groups: list[Group], path: Path) -> None:
-    rows = [{k: as_text(v) for k, v in g.settings.items()} | summary(g) for g in groups]
-    with written_whole(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        table = csv.DictWriter(file, rows[0])
-        table.writeheader()
-        table.writerows(rows)
+    write_rows(path, [group.settings | summary(group) for group in groups])
 
 
 def write_figure(groups: list[Group], path: Path) -> None:
-    keys = list(groups[0].settings)
-    labels = [", ".join(group.settings.values()) or "all runs" for group in groups]
+    labels = Labels(groups).of_groups()
     panels = [_draw_success] + [_draw_finds] * any(group.finds.seconds for group in groups)
     figure = new_figure(1 + 4 * len(panels) + 0.08 * max(map(len, labels)), 1.2 + 0.4 * len(groups))
     row = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
@@ -46,8 +62,6 @@ def write_figure(groups: list[Group], path: Path) -> None:
         axes.set(xlim=(0, None), ylim=(len(groups) - 0.5, -0.5))
         axes.grid(axis="x", alpha=0.3)
     row[0].set_yticks(range(len(groups)), labels, parse_math=False)
-    title = f"By {', '.join(keys)}" if keys else ""
-    row[0].set_title(title, loc="left", parse_math=False, wrap=True)
     save_figure(figure, path)
 
 

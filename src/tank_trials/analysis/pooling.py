@@ -1,49 +1,22 @@
 """Runs grouped by the settings that differ between them, with like runs pooled."""
 
-import hashlib
-import json
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from neuromast_core.errors import InputError, unknown
-from neuromast_core.seeds import stream
 from neuromast_core.terminal import Advance, unseen
-from tank_trials.analysis.differences import flattened
-from tank_trials.analysis.findings import Recording
+from tank_trials.analysis.members import ABSENT, Member, members_of
+from tank_trials.analysis.metrics import Metric
 from tank_trials.analysis.proportions import Proportion, Rate
 from tank_trials.analysis.recordings import read_recordings
 from tank_trials.analysis.report import report_of, rescored
-from tank_trials.graph.run_record import copy_of
-from tank_trials.graph.scenario import Scenario
-from tank_trials.runs import Run
+from tank_trials.graph.system import find_system
+from tank_trials.runs import TAG, Run
 
 NEVER_POOLED = ("system", "criterion")
-
-
-@dataclass(frozen=True)
-class Member:
-    """One robot of one run."""
-
-    run: Path
-    robot: str
-    swim: object
-    """Equal for members that are the same swim: copies, replays, or simulations of one seed."""
-    settings: dict[str, str]
-    """Each file is given by the digest of its contents."""
-    success: Proportion | None
-    finds: Rate | None = None
-
-    @property
-    def name(self) -> str:
-        return f"{self.run} {self.robot}"
-
-    @property
-    def size(self) -> tuple[int, float]:
-        return self.success.trials if self.success else 0, self.finds.seconds if self.finds else 0
 
 
 @dataclass(frozen=True)
@@ -82,6 +55,8 @@ class Pooled:
     left_out: dict[str, str]
     """Why, by run."""
     notices: list[str]
+    by: list[str]
+    """The keys that were asked for, by their full names."""
 
 
 def pool(
@@ -89,15 +64,23 @@ def pool(
     scoring: Sequence[str] = (),
     ignore: Sequence[str] = (),
     advance: Advance = unseen,
+    *,
+    metric: Metric | None = None,
+    by: Sequence[str] = (),
 ) -> Pooled:
-    """Each run is scored afresh from its bag, so that all meet the same `scoring`."""
+    """Each run is scored afresh from its bag, so that all meet the same `scoring`.
+
+    The members are those that have the `metric`, or else successes to count. The keys in `by` set
+    groups apart even if they are only tags or circumstances.
+    """
     members: list[Member] = []
     left_out: dict[str, str] = {}
     notices = []
-    paths: dict[str, str] = {}  # the first that was given for each digest
+    paths: dict[str, str] = {}
+    offered: set[str] = set()
     for done, run in enumerate(dict.fromkeys(runs)):
         advance(done / len(runs))
-        if reason := _unfit(run):
+        if reason := _unfit(run, whole=metric is not None):
             left_out[str(run.folder)] = reason
             continue
         scenario = rescored(run, scoring)
@@ -108,25 +91,35 @@ def pool(
             left_out[str(run.folder)] = str(error)
             continue
         notices += [f"{run.folder}: {notice}" for notice in report.notices]
-        for robot, findings in report.findings.items():
-            if not (findings.success or findings.finds):
-                why = f"it has no successes to count: {findings.headline}"
-                left_out[f"{run.folder} {robot}"] = why
-                continue
-            settings = _settings(run, scenario, robot, paths) | {"criterion": findings.criterion}
-            settings["changes"] = "; ".join(recordings.robots[robot].changes) or "none"
-            swim = _swim(recordings.robots[robot], settings)
-            members.append(
-                Member(run.folder, robot, swim, settings, findings.success, findings.finds)
-            )
+        found = members_of(recordings, report, paths)
+        offered.update(*map(Metric.names_in, found))
+        chosen = metric.holders(found) if metric else [m for m in found if m.success or m.finds]
+        members += chosen
+        served = {member.settings["system"] for member in chosen if member.fleet}
+        for each in found:
+            if not (each in chosen or each.fleet or each.settings["system"] in served):
+                lacking = metric.name if metric else "successes to count"
+                left_out[each.name] = f"it has no {lacking}: {report.findings[each.robot].headline}"
+    if not members and metric and offered:
+        raise unknown("metric", metric.name, offered)
     if not members:
         reasons = "; ".join(f"{name} ({why})" for name, why in left_out.items())
-        raise InputError(f"nothing is left to compare: {reasons}")
+        hint = "; name a --metric" if offered else ""
+        raise InputError(f"nothing is left to compare: {reasons}{hint}")
 
-    keys = _differing_keys(members, ignore)
+    by = [_full_name(key, members) for key in by]
+    if both := set(by) & set(ignore):
+        raise InputError(f"{min(both)} cannot both be ignored and set groups apart")
+    members = [
+        replace(m, settings={k: m.circumstances.get(k, ABSENT) for k in by} | m.settings)
+        if by
+        else m
+        for m in members
+    ]
+    keys = list(dict.fromkeys([*by, *_differing_keys(members, ignore)]))
     groups: dict[tuple[str, ...], dict[object, Member]] = {}
     for member in sorted(members, key=lambda member: member.size, reverse=True):
-        values = (member.settings.get(key, "–") for key in keys)
+        values = (member.settings.get(key, ABSENT) for key in keys)
         group = groups.setdefault(tuple(_shown(value, paths) for value in values), {})
         if (kept := group.setdefault(member.swim, member)) is not member:
             left_out[member.name] = f"the same swim as {kept.name}"
@@ -135,53 +128,32 @@ def pool(
         [Group(dict(zip(keys, v, strict=True)), list(groups[v].values())) for v in ordered],
         left_out,
         notices,
+        by,
     )
 
 
-def _unfit(run: Run) -> str | None:
+def _unfit(run: Run, *, whole: bool) -> str | None:
     try:
         record, scenario = Run.open(run.folder).record(), run.scenario
     except InputError as error:
         return str(error)
     if reason := record.get("excluded"):
         return f"excluded: {reason}"
+    if whole and record["outcome"] in ("failed", "unfinished"):
+        return f"it did not run to its end: {record.get('failure') or record['outcome']}"
     if scenario.replay and record["outcome"] != "completed":
         return "the replay was cut short"
     return None if run.bag.exists() else "it has no bag"
 
 
-def _swim(recording: Recording, settings: dict[str, str]) -> object:
-    # A longer simulation begins as a shorter one does, unless someone else's node steers it.
-    if recording.robot.backend == "sim" and not recording.robot.external:
-        return recording.scenario.seed, recording.name, frozenset(settings.items())
-    measured = hashlib.sha256()
-    for topic in recording.robot.kind.topics:
-        if topic.kind in ("sensor", "truth") and (series := recording.series.get(topic.name)):
-            measured.update(series.time.tobytes() + series.values.tobytes())
-    return measured.digest()
-
-
-def _settings(run: Run, scenario: Scenario, name: str, paths: dict[str, str]) -> dict[str, str]:
-    """Under the keys that `--set` takes, without what is drawn anew for every trial.
-
-    Every role's count, since a node may read those of a role that its backend lacks.
-    """
-    robot = scenario.robots[name]
-    own = robot.model_dump(mode="json", exclude={"calibration", "place"})
-    nodes = own.pop("nodes")
-    water = scenario.water.model_dump(mode="json")
-    if _jets_were_drawn(scenario):
-        water["jets"] = "random"
-    settings = {}
-    for key, value in flattened(own | nodes | {"water": water, "robots": len(scenario.robots)}):
-        if digest := isinstance(value, str) and run.contents(value):
-            paths.setdefault(digest, value)
-        if key not in robot.kind.incidental:
-            settings[key] = digest or (value if isinstance(value, str) else json.dumps(value))
-    for file, digest in run.record().get("models", {}).items():
-        if not copy_of(run.folder, file, digest).exists():  # releases may ship different ones
-            settings[f"shipped.{Path(file).stem}"] = digest[:8]
-    return settings
+def _full_name(key: str, members: Sequence[Member]) -> str:
+    known = {name for member in members for name in (*member.settings, *member.circumstances)}
+    policies = {find_system(member.settings["system"]).policy_key for member in members}
+    aliases = policies if key == "policy" and len(policies) == 1 else ()
+    for name in (key, *aliases, TAG + key):
+        if name in known:
+            return name
+    raise unknown("setting or tag", key, known)
 
 
 def _shown(value: str, paths: dict[str, str]) -> str:
@@ -189,14 +161,6 @@ def _shown(value: str, paths: dict[str, str]) -> str:
     if value not in paths:
         return value
     return paths[value] + f" #{value[:8]}" * (list(paths.values()).count(paths[value]) > 1)
-
-
-def _jets_were_drawn(scenario: Scenario) -> bool:
-    try:
-        drawn = scenario.water.lay_out("random", stream(scenario.seed, "jets"))
-    except InputError:
-        return False
-    return np.array_equal(drawn, scenario.water.centres)
 
 
 def _differing_keys(members: Sequence[Member], ignore: Sequence[str]) -> list[str]:

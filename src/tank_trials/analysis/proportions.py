@@ -6,6 +6,13 @@ from dataclasses import dataclass
 Z95 = 1.959964
 
 
+def wilson(rate: float, trials: float, z: float = Z95) -> tuple[float, float]:
+    """The score interval, which holds for few trials and for rates near 0 or 1."""
+    centre = (rate * trials + z**2 / 2) / (trials + z**2)
+    half = z * math.sqrt(trials * rate * (1 - rate) + z**2 / 4) / (trials + z**2)
+    return max(centre - half, 0.0), min(centre + half, 1.0)
+
+
 @dataclass(frozen=True)
 class Proportion:
     hits: int
@@ -20,13 +27,8 @@ class Proportion:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's 95% score interval, which holds for few trials and for rates near 0 or 1."""
-        hits, trials, z2 = self.hits, self.trials, Z95**2
-        if not trials:
-            return 0.0, 1.0
-        centre = (hits + z2 / 2) / (trials + z2)
-        half = Z95 * math.sqrt(hits * (trials - hits) / trials + z2 / 4) / (trials + z2)
-        return max(centre - half, 0.0), min(centre + half, 1.0)
+        """Wilson's at 95%, which takes the trials to be independent."""
+        return (0.0, 1.0) if self.rate is None else wilson(self.rate, self.trials)
 
     def __str__(self) -> str:
         if self.rate is None:

@@ -40,9 +40,22 @@ def report(folder: RunArgument, settings: SetOption = None, as_json: JsonOption 
     show(fields | {"changed": changed}, text, as_json=as_json)
 
 
-@app.command(epilog="Example: neuromast compare runs/* --out figure-2 --format svg")
+@app.command(
+    epilog="Example: neuromast compare runs/* --metric success --x plant.spacing --out figure-2"
+)
 def compare(
-    folders: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Runs' folders.")],
+    folders: Annotated[
+        list[Path], typer.Argument(metavar="RUN...", help="Runs' or sweeps' folders.")
+    ],
+    metric: Annotated[
+        str | None, typer.Option(metavar="NAME", help="As in metrics.json; a run is the unit.")
+    ] = None,
+    x: Annotated[
+        str | None, typer.Option("--x", metavar="KEY", help="Draw a line a group, against this.")
+    ] = None,
+    by: Annotated[
+        list[str] | None, typer.Option(metavar="TAG", help="Keep runs apart that differ in this.")
+    ] = None,
     settings: SetOption = None,
     ignore: Annotated[
         list[str] | None, typer.Option(metavar="KEY", help="Pool runs that differ in this.")
@@ -55,31 +68,39 @@ def compare(
     ] = FigureFormat.PDF,
     as_json: JsonOption = False,
 ) -> None:
-    """Group runs by the settings that differ, and pool the episodes of each group."""
+    """Group runs by the settings that differ, and compare the groups."""
     from neuromast_core.files import check_new, new_folder
-    from tank_trials.analysis.comparison_files import summary, write_figure, write_table
+    from tank_trials.analysis.comparison import Comparison
+    from tank_trials.analysis.comparison_files import PooledEpisodes
+    from tank_trials.analysis.metrics import Metric
     from tank_trials.analysis.pooling import pool
-    from tank_trials.runs import Run
+    from tank_trials.runs import runs_in
 
     check_new(out)
-    if absent := [folder for folder in folders if not folder.exists()]:
-        raise InputError(f"there is no run at {absent[0]}")
-    runs = [Run(folder.resolve()) for folder in folders]
+    runs = runs_in(folders)
+    asked = Metric(metric or "success") if metric or x else None
+    keys = [*filter(None, [x]), *(by or ())]
     with progress("scoring") as advance:
-        pooled = pool(runs, settings or (), ignore or (), advance)
-    lines = list(map(str, pooled.groups))
-    lines += [f"Left out {name}: {reason}" for name, reason in pooled.left_out.items()]
-    lines += [f"Warning: {notice}" for notice in pooled.notices]
-    files = [out / f"success.{figure_format}", out / "success.csv"] if out else []
+        pooled = pool(runs, settings or (), ignore or (), advance, metric=asked, by=keys)
+    result = (
+        Comparison(pooled.groups, asked, pooled.by[0] if x else None)
+        if asked
+        else PooledEpisodes(pooled.groups)
+    )
+    files = []
     if out:
         with new_folder(out) as draft:
-            write_figure(pooled.groups, draft / files[0].name)
-            write_table(pooled.groups, draft / files[1].name)
-    lines.append(f"Wrote {files[0]} and {files[1]}" if files else "Add --out DIR for a figure.")
-    fields = {
-        "groups": [{"settings": group.settings} | summary(group) for group in pooled.groups],
+            files = [out / file.name for file in result.write(draft, figure_format)]
+    notices = [*pooled.notices, *result.notices]
+    lines = [
+        *result.lines,
+        *(f"Left out {name}: {reason}" for name, reason in pooled.left_out.items()),
+        *(f"Warning: {notice}" for notice in notices),
+        f"Wrote {', '.join(map(str, files))}" if files else "Add --out DIR for a figure.",
+    ]
+    fields = result.fields | {
         "left_out": pooled.left_out,
-        "notices": pooled.notices,
+        "notices": notices,
         "files": list(map(str, files)),
     }
     show(fields, "\n".join(lines), as_json=as_json)

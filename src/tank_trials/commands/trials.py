@@ -5,7 +5,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from neuromast_core.terminal import JsonOption, ScenarioSeedOption, SetOption, progress, show
+from neuromast_core.terminal import (
+    ClusterOption,
+    JsonOption,
+    ScenarioSeedOption,
+    SetOption,
+    WorkersOption,
+    progress,
+    show,
+)
 from tank_trials.console import DEFAULT_PORT
 
 if TYPE_CHECKING:
@@ -36,6 +44,11 @@ ProcessesOption = Annotated[
     bool, typer.Option("--processes", help="Real time, with a process a node.")
 ]
 PageOption = Annotated[bool, typer.Option(help="Draw report.html; `report` can do so later.")]
+TagOption = Annotated[
+    list[str] | None,
+    typer.Option("--tag", metavar="NAME=VALUE", help="Such as operator=kim; may be repeated."),
+]
+DurationOption = Annotated[float | None, typer.Option(help="Seconds.")]
 
 EXIT_CODES = {"completed": 0, "failed": 1, "interrupted": 130}
 
@@ -47,8 +60,9 @@ def run(
     policy: PolicyOption = None,
     robots: RobotsOption = None,
     seed: ScenarioSeedOption = None,
-    duration: Annotated[float | None, typer.Option(help="Seconds.")] = None,
+    duration: DurationOption = None,
     settings: SetOption = None,
+    tags: TagOption = None,
     out: OutOption = None,
     realtime: RealtimeOption = False,
     processes: ProcessesOption = False,
@@ -61,12 +75,72 @@ def run(
     """Run a scenario's ROS nodes, record them, and write a report."""
     from tank_trials.graph.loading import load_scenario
     from tank_trials.graph.overrides import Overrides
+    from tank_trials.runs import parse_tags
 
+    facts = {"tags": parse_tags(tags)} if tags else None
     loaded = load_scenario(
         scenario, Overrides(backend, policy, robots, seed, duration, settings or ())
     )
     realtime = realtime or live or not loaded.steppable
-    _perform(loaded, out, realtime, processes, page, as_json, host, port if live else None)
+    _perform(loaded, out, realtime, processes, page, as_json, host, port if live else None, facts)
+
+
+@app.command(
+    epilog="Example: neuromast sweep plume --vary policy=random,gradient "
+    "--vary plant.spacing=0.04,0.12 --repeats 10 --out runs/spacing"
+)
+def sweep(
+    scenario: Annotated[str, typer.Argument(help="A scenario's name or file, or a sweep's file.")],
+    out: Annotated[Path, typer.Option(help="A new folder, or that of a sweep to go on with.")],
+    vary: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY=A,B", help="A key and its values; may be repeated."),
+    ] = None,
+    repeats: Annotated[
+        int | None, typer.Option(help="Runs of each combination, a seed each; by default 1.")
+    ] = None,
+    backend: BackendOption = None,
+    policy: PolicyOption = None,
+    robots: RobotsOption = None,
+    seed: Annotated[
+        int | None, typer.Option(help="Of the first repeat; by default the scenario's.")
+    ] = None,
+    duration: DurationOption = None,
+    settings: SetOption = None,
+    tags: TagOption = None,
+    workers: WorkersOption = None,
+    cluster: ClusterOption = None,
+    live: LiveOption = False,
+    port: PortOption = DEFAULT_PORT,
+    as_json: JsonOption = False,
+) -> None:
+    """Run every combination of some settings; for real robots, guide the day's trials."""
+    from neuromast_core.workers import Workers
+    from tank_trials.sweeps.design import read_design
+    from tank_trials.sweeps.sweeping import run_sweep
+
+    design = read_design(
+        scenario,
+        vary or (),
+        settings or (),
+        tags or (),
+        repeats=repeats,
+        backend=backend,
+        policy=policy,
+        robots=robots,
+        seed=seed,
+        duration=duration,
+    )
+    swept = run_sweep(design, out, Workers(workers, cluster), port if live else None)
+    fields = {
+        "runs": list(map(str, swept.runs)),
+        "table": str(swept.table),
+        "failed": swept.failed,
+        "remaining": swept.remaining,
+    }
+    show(fields, swept.text, as_json=as_json)
+    outcome = "interrupted" if swept.remaining else "failed" if swept.failed else "completed"
+    raise typer.Exit(EXIT_CODES[outcome])
 
 
 @app.command(epilog="Example: neuromast replay runs/tuesday --set pitot.coefficient_squared=0.32")
@@ -116,12 +190,15 @@ def _perform(
     as_json: bool,
     host: str | None = None,
     port: int | None = None,
+    facts: dict[str, dict[str, str]] | None = None,
 ) -> None:
     from tank_trials.trial import Mode, run_trial
 
     mode: Mode = "processes" if processes else "realtime" if realtime else "lock-step"
     with progress(scenario.name) as advance:
-        result = run_trial(scenario, out, mode, advance, host=host, port=port, page=page)
+        result = run_trial(
+            scenario, out, mode, advance, host=host, port=port, page=page, facts=facts
+        )
     folder = str(result.run.folder) if result.run.folder.exists() else None  # on the first host
     fields = {"run": folder, "outcome": result.outcome, "metrics": result.metrics}
     if scenario.replay:

@@ -1,0 +1,1 @@
+"""Many trials from one question: every combination of some settings, repeated."""
