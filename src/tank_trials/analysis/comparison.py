@@ -113,7 +113,8 @@ class Comparison:
         title = title if unit else self._words
         if self.x:
             names = self._labels.of_groups(self._line_keys)
-            draw_lines(self.groups, names, self.x, self._labels.axis(self.x), title, scale, figure)
+            along = [self._labels.value(each.group, self.x) for each in self.groups]
+            draw_lines(self.groups, names, along, self._labels.axis(self.x), title, scale, figure)
         else:
             draw_rows(self.groups, self._labels.of_groups(), title, scale, figure)
         tables = {

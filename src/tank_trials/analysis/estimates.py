@@ -45,8 +45,9 @@ class Sample:
     @property
     def errors(self) -> Floats:
         whole = self.weights.sum()
-        errors: Floats = (self.totals - self.mean * self.weights) / whole
-        return errors / np.sqrt(1 - self.weights / whole)
+        residuals = self.totals - self.mean * self.weights
+        errors: Floats = residuals / whole / np.sqrt(1 - self.weights / whole)
+        return errors
 
     @property
     def interval(self) -> tuple[float, float] | None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 
 from pydantic import BaseModel
 
@@ -33,15 +34,22 @@ class Labels:
         self._groups = groups
         self._keys = list(groups[0].settings)
         self._names = {key: self._short_name(key) for key in self._keys}
+        self._values = {key: _shortened({g.settings[key] for g in groups}) for key in self._keys}
 
     def axis(self, key: str) -> str:
         unit = self._units[key]
         return _capital(self._names[key]) + f" ({unit})" * bool(unit)
 
+    def value(self, group: Group, key: str) -> str:
+        """A file by its name alone, unless another has that name too."""
+        return self._values[key][group.settings[key]]
+
     def of(self, group: Group, keys: Sequence[str]) -> str:
         """Such as "spacing = 0.04 m, policy = gradient"."""
         given = (key for key in keys if group.settings[key] != ABSENT)
-        parts = (f"{self._names[k]} = {group.settings[k]} {self._units[k]}".strip() for k in given)
+        parts = (
+            f"{self._names[k]} = {self.value(group, k)} {self._units[k]}".strip() for k in given
+        )
         return ", ".join(dict.fromkeys(parts)) or ("the rest" if keys else "all runs")
 
     def of_groups(self, keys: Sequence[str] | None = None) -> list[str]:
@@ -76,6 +84,11 @@ def _unit(key: str, scenario: Scenario) -> str:
         if isinstance(holder, BaseModel) and (field := type(holder).model_fields.get(last)):
             return match[0] if (match := UNIT.match(field.description or "")) else ""
     return ""
+
+
+def _shortened(values: set[str]) -> dict[str, str]:
+    short = {value: Path(value).name if value.startswith("/") else value for value in values}
+    return short if len(set(short.values())) == len(values) else {value: value for value in values}
 
 
 def _capital(text: str) -> str:

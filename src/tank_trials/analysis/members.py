@@ -65,8 +65,11 @@ def members_of(recordings: Recordings, report: Report, paths: dict[str, str]) ->
         aside = {key: settings.pop(key) for key in kind.incidental if key in settings}
         aside |= {"seed": str(scenario.seed), "duration": f"{scenario.duration:g}"}
         aside |= {TAG + tag: value for tag, value in run.tags.items()}
+        alone = sum(robot.kind is kind for robot in scenario.robots.values()) == 1
         for key, value in run.record().get("varied", {}).items():
-            if key not in ("seed", "policy"):  # whatever else a sweep varied is no accident
+            if alone and key.removeprefix(f"{name}.") in settings.keys() - {key}:
+                aside[key] = str(value)  # another name for a setting of its own
+            elif key not in ("seed", "policy"):  # whatever else a sweep varied is no accident
                 settings.setdefault(key, aside.get(key, str(value)))
         robots.append(
             Member(

@@ -50,15 +50,15 @@ def draw_rows(
 def draw_lines(
     groups: Sequence[Measured],
     names: Sequence[str],
-    x: str,
+    xs: Sequence[str],
     x_title: str,
     title: str,
     scale: float,
     path: Path,
 ) -> None:
     """The groups that have one name make a line."""
-    places = _places([each.group.settings[x] for each in groups])
-    lines = {name: [g for g, n in zip(groups, names, strict=True) if n == name] for name in names}
+    places = _places(xs)
+    lines = {name: [i for i, other in enumerate(names) if other == name] for name in names}
     gap = min(np.diff(sorted(places.values())), default=1)
     span = max(places.values()) - min(places.values()) or 1
     # Lines stand a little apart, so that no interval hides another.
@@ -68,10 +68,10 @@ def draw_lines(
         figure = new_figure(3.6 + legend, max(2.8, 0.2 * len(lines)))
         axes = figure.subplots()
         handles = []
-        for line, shift, colour, marker in zip(
+        for indices, shift, colour, marker in zip(
             lines.values(), shifts, cycle(COLOURS), cycle(MARKERS)
         ):
-            along = [places[each.group.settings[x]] + shift for each in line]
+            line, along = [groups[i] for i in indices], [places[xs[i]] + shift for i in indices]
             for place, each in zip(along, line, strict=True):
                 values = scale * np.array(each.values)
                 axes.plot(np.full(len(values), place), values, ".", color=colour, alpha=0.3, mew=0)
@@ -82,7 +82,7 @@ def draw_lines(
             means = scale * np.array([each.mean for each in line], float)
             handles += axes.plot(along, means, color=colour, marker=marker, ms=5)
         if len(places) <= MOST_TICKS or not _are_numbers(list(places)):
-            slant = {"rotation": 30, "ha": "right"} if len("".join(places)) > 40 else {}
+            slant: Any = {"rotation": 30, "ha": "right"} if len("".join(places)) > 40 else {}
             axes.set_xticks(list(places.values()), list(places), **slant)
         axes.set(xlabel=x_title, ylabel=title)
         axes.grid(axis="y", alpha=0.3)

@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 from typing import Any, Self
@@ -91,14 +91,15 @@ class Design(Parameters):
                     options[key] = as_typed(value)
                 else:
                     settings.append(f"{key}={json.dumps(value, ensure_ascii=False)}")
+            changes = Overrides(**options, settings=settings)
             try:
-                first = read_scenario(self.scenario, Overrides(**options, settings=settings)).seed
+                first = read_scenario(self.scenario, changes).seed
             except InputError as error:
                 raise naming(varied, error) from None
             words = [re.sub(r"[^\w.+-]+", "-", text, flags=re.A)[-24:] for text in varied.values()]
             stem = "_".join([f"{number:0{len(str(len(cells)))}}", *words])[:100]
             for repeat in range(1, self.repeats + 1):
-                overrides = Overrides(**options | {"seed": first + repeat - 1}, settings=settings)
+                overrides = replace(changes, seed=first + repeat - 1)
                 runs.append(PlannedRun(f"{stem}_r{repeat:02}", varied, repeat, overrides, tags))
         return sorted(runs, key=lambda run: run.repeat)
 

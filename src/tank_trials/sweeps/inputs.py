@@ -47,7 +47,7 @@ class Inputs:
 
     def unpack(self) -> dict[str, str]:
         """Check the files or put them in the cache. Gives the place here of each that has moved."""
-        places = {}
+        places: dict[str, str] = {}
         for file, digest in self.digests.items():
             path = Path(file)
             if self.sent and file in self.sent:

@@ -42,7 +42,9 @@ def test_each_combination_has_the_same_seeds_and_the_metrics_of_a_lone_run(whole
         (policy, seed) for seed in "789" for policy in ("random", "gradient")
     ]
     alone = run_scenario(tmp_path / "run", policy="gradient", seed=9, duration=3)
-    assert json.loads((whole / rows[-1]["run"] / "metrics.json").read_text()) == alone.metrics
+    assert (
+        Run(whole / rows[-1]["run"]).metrics_file.read_text() == alone.run.metrics_file.read_text()
+    )
     noise = alone.metrics["robots"]["carl1"]["swimming_noise_pa"]
     assert float(rows[-1]["swimming_noise_pa"]) == noise
     assert rows[-1]["tag.who"] == "'=me"

@@ -8,7 +8,7 @@ from neuromast_core.errors import InputError
 from tank_trials.graph.loading import SHIPPED, read_scenario
 from tank_trials.runs import Run
 from tank_trials.sweeps.design import read_design
-from trials import in_process
+from trials import in_process, neuromast_here
 
 
 def test_a_sweeps_file_names_a_scenario_beside_it_and_the_command_line_overrules_it(tmp_path):
@@ -70,5 +70,5 @@ def test_a_folder_that_is_no_sweep_is_left_alone(tmp_path):
 
 def test_a_run_takes_tags(tmp_path):
     tags = "--tag", "operator=Kim Lee", "--tag", "block=2"
-    in_process("run", "plume", "--duration", 1, "--no-page", *tags, "--out", tmp_path / "run")
+    neuromast_here("run", "plume", "--duration", 1, "--no-page", *tags, "--out", tmp_path / "run")
     assert Run(tmp_path / "run").tags == {"operator": "Kim Lee", "block": "2"}
