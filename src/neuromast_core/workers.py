@@ -28,6 +28,7 @@ run on another host, it writes no file of the study and returns all that it foun
 
 Arguments = tuple[object, ...]
 KILLED = "its process crashed, or was killed"
+_OUT_OF_MEMORY = "a worker was killed, perhaps for memory; run this again, with fewer --workers"
 
 _turn = threading.Lock()
 
@@ -49,10 +50,7 @@ class Workers:
         with closing(self._ended(jobs, count)) as ended:
             for name, future in ended:
                 if self._lost_its_worker(future):
-                    raise ChildProcessError(
-                        "a worker was killed, perhaps for memory; run this again, with fewer "
-                        "--workers"
-                    )
+                    raise ChildProcessError(_OUT_OF_MEMORY)
                 yield name, future.result()
 
     def outlast(
@@ -113,6 +111,8 @@ def _local(count: int, shared: Arguments) -> Iterator[tuple[Executor, Arguments]
     try:
         with one_thread():  # workers start as jobs are given out
             yield pool, shared
+    except BrokenProcessPool:  # while jobs were still being given out
+        raise ChildProcessError(_OUT_OF_MEMORY) from None
     finally:
         own_end.close()  # `shutdown` alone would wait for the jobs that have begun
         pool.shutdown(cancel_futures=True)

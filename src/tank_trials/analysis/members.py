@@ -67,9 +67,10 @@ def members_of(recordings: Recordings, report: Report, paths: dict[str, str]) ->
         aside |= {TAG + tag: value for tag, value in run.tags.items()}
         alone = sum(robot.kind is kind for robot in scenario.robots.values()) == 1
         for key, value in run.record().get("varied", {}).items():
-            if alone and key.removeprefix(f"{name}.") in settings.keys() - {key}:
-                aside[key] = str(value)  # another name for a setting of its own
-            elif key not in ("seed", "policy"):  # whatever else a sweep varied is no accident
+            known = key in ("seed", "policy") or (
+                alone and key.removeprefix(f"{name}.") in settings
+            )
+            if not known:  # whatever else a sweep varied is no accident
                 settings.setdefault(key, aside.get(key, str(value)))
         robots.append(
             Member(

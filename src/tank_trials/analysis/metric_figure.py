@@ -79,12 +79,17 @@ def draw_lines(
                     axes.plot(
                         [place] * 2, scale * np.array(each.interval), "_-", color=colour, lw=1
                     )
+                if each.withheld:
+                    upright: Any = {"rotation": 90, "ha": "center", "va": "bottom", "size": 7}
+                    at_foot = axes.get_xaxis_transform()
+                    axes.text(place, 0.02, "withheld", color=colour, transform=at_foot, **upright)
             means = scale * np.array([each.mean for each in line], float)
             handles += axes.plot(along, means, color=colour, marker=marker, ms=5)
         if len(places) <= MOST_TICKS or not _are_numbers(list(places)):
             slant: Any = {"rotation": 30, "ha": "right"} if len("".join(places)) > 40 else {}
             axes.set_xticks(list(places.values()), list(places), **slant)
         axes.set(xlabel=x_title, ylabel=title)
+        axes.margins(x=0.12)
         axes.grid(axis="y", alpha=0.3)
         if len(lines) > 1:
             figure.legend(handles, list(lines), loc="outside right upper", frameon=False)

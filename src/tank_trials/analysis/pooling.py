@@ -150,7 +150,8 @@ def _full_name(key: str, members: Sequence[Member]) -> str:
     known = {name for member in members for name in (*member.settings, *member.circumstances)}
     policies = {find_system(member.settings["system"]).policy_key for member in members}
     aliases = policies if key == "policy" and len(policies) == 1 else ()
-    for name in (key, *aliases, TAG + key):
+    own = {key.removeprefix(f"{member.robot}.") for member in members}
+    for name in (key, *aliases, TAG + key, *(own if len(own) == 1 else ())):
         if name in known:
             return name
     raise unknown("setting or tag", key, known)

@@ -25,9 +25,9 @@ from tank_trials.sweeps.design import Design, PlannedRun, naming
 from tank_trials.sweeps.inputs import Inputs, models_of
 from tank_trials.sweeps.table import fault_of, rows_of
 
-# A bag takes about 65 bytes a message, and a whisker head's long ones take up to 10 kB/s.
+# A bag takes about 65 bytes a message, and a whisker head's long ones take 13 kB/s.
 MESSAGE_BYTES = 70
-ROBOT_BYTES_PER_S = 8_000
+ROBOT_BYTES_PER_S = 12_000
 RUN_BYTES = 100_000  # of a run that has just begun
 
 
@@ -43,7 +43,7 @@ class Swept:
     @property
     def text(self) -> str:
         lines = [f"Failed {name}: {why}" for name, why in self.failed.items()]
-        lines.append(f"{len(self.runs)} runs. Table: {self.table}")
+        lines.append(f"{len(self.runs)} run{'s' * (len(self.runs) != 1)}. Table: {self.table}")
         if left := self.remaining:
             return "\n".join([*lines, f"{left} still to do; the same command goes on from here."])
         folder = shlex.quote(str(self.table.parent))
