@@ -47,3 +47,8 @@ class TwistGuardSettings(GuardSettings):
     """m/s. A faster command is scaled down, keeping its direction."""
     max_turn_rate: float = Field(3.5, gt=0, le=20)
     """rad/s about each axis."""
+
+
+class TwistBridgeSettings(Parameters):
+    watchdog: float = Field(0.5, ge=0.05, le=10)
+    """s without a command from the guard, after which the driver is told to rest."""
