@@ -11,7 +11,9 @@ from neuromast_core.files import cache_folder, check_version, digest_of, written
 
 RUN_VERSION = 1
 MAX_RECORD_BYTES = 10_000_000
-SHAPES = {"notes": list} | dict.fromkeys(("replay", "verdict", "versions", "models", "named"), dict)
+SHAPES = {"notes": list} | dict.fromkeys(
+    ("replay", "verdict", "versions", "models", "named", "tags", "varied"), dict
+)
 
 
 def read_record(folder: Path) -> dict[str, Any]:
