@@ -36,6 +36,8 @@ class Part(Generic[Settings]):
 
     required: ClassVar[tuple[str, ...]] = ()
     """The parameters that it does not start without, when no scenario gives them."""
+    tunable: ClassVar[tuple[str, ...]] = ()
+    """None of its parameters can be set while it runs."""
     supplied: InWater
     """A subclass may annotate this with a model that extends it."""
     period: float

@@ -52,7 +52,8 @@ class RobotSteps:
             return
         for sensor in self.sensors:
             sensor.follow(stamp + self.robot.ahead, self.robot.body)
-        if (contact := self._surroundings.contact) and contact is not self._contact:
+        contact = self._surroundings.contact
+        if contact and contact is not self._contact and not self.robot.ahead:
             self._contact = contact
             if (touching := bool(contact.touching[0])) != self._touching:
                 self._touching, message = touching, Vector3Stamped()
