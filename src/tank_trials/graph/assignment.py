@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from inspect import get_annotations
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self, cast
 
 from neuromast_core.parameters import Parameters
 from tank_trials.graph.deliveries import Deliveries
@@ -29,6 +30,26 @@ class InTank(Supplied):
     @classmethod
     def of(cls, scenario: Scenario, robot: str) -> Self:
         return cls(tank=scenario.water.tank)
+
+
+class Assignable:
+    """What a node, or a part of the world's node, declares before it is built."""
+
+    settings_model: ClassVar[type[Parameters] | None] = None
+    """Set this in a node of your own whose parameters differ from its role's."""
+    own_topics: ClassVar[tuple[Topic, ...]] = ()
+    """Those that a node of your own adds to its system's table."""
+    tunable: ClassVar[tuple[str, ...]] = ()
+    """The parameters that may be set while it runs."""
+    required: ClassVar[tuple[str, ...]] = ()
+    """The parameters that it does not start without, when no scenario gives them."""
+    supplied: Supplied
+    """A subclass annotates this with a model of its own."""
+
+    @classmethod
+    def supplied_model(cls) -> type[Supplied]:
+        annotated = (get_annotations(base).get("supplied") for base in cls.__mro__)
+        return cast("type[Supplied]", next(filter(None, annotated)))
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from functools import partial
-from inspect import get_annotations
-from typing import Any, ClassVar, Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
 from rclpy.clock import Clock, ClockType
@@ -12,7 +11,7 @@ from rclpy.node import Node
 from neuromast_core.errors import unknown
 from neuromast_core.parameters import Parameters
 from neuromast_core.seeds import stream
-from tank_trials.graph.assignment import Assignment, Supplied
+from tank_trials.graph.assignment import Assignable, Assignment, Supplied
 from tank_trials.graph.cadence import Cadence
 from tank_trials.graph.joiner import Handler, Joiner
 from tank_trials.graph.plan import CLOCK, name_in
@@ -24,23 +23,12 @@ from tank_trials.graph.wiring import QOS, Output, message_class, qos_for_any
 Settings = TypeVar("Settings", bound=Parameters)
 
 
-class TrialNode(Node, Generic[Settings]):  # type: ignore[misc]
+class TrialNode(Node, Assignable, Generic[Settings]):  # type: ignore[misc]
     """An rclpy node that needs its parameters and its topics, and nothing else.
 
     A subclass connects itself in `setup`, and keeps whatever depends on the past in `reset`.
     Topic names are those of the system's table, relative to the robot.
     """
-
-    settings_model: ClassVar[type[Parameters] | None] = None
-    """Set this in a node of your own whose parameters differ from its role's."""
-    own_topics: ClassVar[tuple[Topic, ...]] = ()
-    """Those that a node of your own adds to its system's table."""
-    tunable: ClassVar[tuple[str, ...]] = ()
-    """The parameters that may be set while it runs."""
-    required: ClassVar[tuple[str, ...]] = ()
-    """The parameters that it does not start without, when no scenario gives them."""
-    supplied: Supplied
-    """A subclass annotates this with a model of its own."""
 
     def __init__(self, assignment: Assignment) -> None:
         plan, watched = assignment.plan, assignment.mode != "lock-step"
@@ -68,11 +56,6 @@ class TrialNode(Node, Generic[Settings]):  # type: ignore[misc]
         self._tuning = Tuning(self)
         self.setup()
         self.reset()
-
-    @classmethod
-    def supplied_model(cls) -> type[Supplied]:
-        annotated = (get_annotations(base).get("supplied") for base in cls.__mro__)
-        return cast("type[Supplied]", next(filter(None, annotated)))
 
     def setup(self) -> None:
         """Create outputs and listen to inputs."""

@@ -22,9 +22,11 @@ class Ball:
         self._surroundings, self._radius, self._lag = surroundings, radius, lag
         self.position: Floats = release.astype(float)
         self.time = 0.0
-        self.heading, self.yaw_rate = np.zeros((2, len(release)))
+        self.heading: Floats = np.zeros(len(release))
+        self.yaw_rate = self.heading
         self.velocity = surroundings.flow.velocity(self.position, 0.0)
-        self._through, self._swim = np.zeros((2, len(release), 3))
+        self._through: Floats = np.zeros(release.shape)
+        self._swim = self._through
 
     def advance(self, swim: Floats, yaw_rate: Floats, step: float) -> None:
         """`step` s at `swim` [batch, 3], in m/s along its own axes, and `yaw_rate` [batch]."""

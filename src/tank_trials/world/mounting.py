@@ -41,7 +41,8 @@ class Mounting:
         share = ((times - known[earlier])[:, None, None] / span).clip(0, 1)
 
         def between(values: Floats) -> Floats:
-            return values[earlier] + share * (values[later] - values[earlier])
+            blend: Floats = values[earlier] + share * (values[later] - values[earlier])
+            return blend
 
         whole = (rotation[earlier].swapaxes(-1, -2) @ rotation[later]).reshape(-1, 3, 3)
         axes = Rotation.from_matrix(whole).as_rotvec().reshape(len(times), -1, 3)

@@ -33,6 +33,7 @@ class WorldNode(TrialNode[Parameters]):
             for part in parts
             if isinstance(part, Mounted)
         ]
+        self._all: list[RobotSteps | SensorSteps] = [*self._robots, *self._sensors]
         period = min(part.period for part in parts) / 2
         self.follow_time(self._tick, period)
         if any(robot.early for robot in self.robots.values()):
@@ -41,7 +42,7 @@ class WorldNode(TrialNode[Parameters]):
     def reset(self) -> None:
         self._begun, self._reached = False, 0
         self._world.bodies.clear()
-        for each in (*self._robots, *self._sensors):
+        for each in self._all:
             each.reset()
 
     def close(self) -> None:
@@ -59,7 +60,7 @@ class WorldNode(TrialNode[Parameters]):
     def _tick(self, now: int) -> None:
         if not self._begun:
             self._begun = True
-            for each in (*self._robots, *self._sensors):
+            for each in self._all:
                 each.begin(now)
         self._catch_up(now, self._robots)
         for sensor in self._sensors:

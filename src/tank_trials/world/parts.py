@@ -1,15 +1,14 @@
 """The bases of what the world node runs: a robot's plant, and a sensor on its mount."""
 
-from inspect import get_annotations
 from typing import TYPE_CHECKING, ClassVar, Generic, Self, TypeVar, cast
 
 import numpy as np
 
 from neuromast_core.parameters import Parameters
 from neuromast_core.seeds import stream
-from tank_trials.graph.assignment import Assignment, Supplied
+from tank_trials.graph.assignment import Assignable, Assignment, Supplied
 from tank_trials.graph.scenario import Scenario
-from tank_trials.graph.system import BASE_LINK, Topic
+from tank_trials.graph.system import BASE_LINK
 from tank_trials.graph.water import Water
 from tank_trials.world.body import Body
 from tank_trials.world.sensor import Ride
@@ -31,13 +30,9 @@ class InWater(Supplied):
         return cls(water=scenario.water)
 
 
-class Part(Generic[Settings]):
+class Part(Assignable, Generic[Settings]):
     """It connects itself in `setup`, and keeps whatever depends on the past in `reset`."""
 
-    required: ClassVar[tuple[str, ...]] = ()
-    """The parameters that it does not start without, when no scenario gives them."""
-    tunable: ClassVar[tuple[str, ...]] = ()
-    """None of its parameters can be set while it runs."""
     supplied: InWater
     """A subclass may annotate this with a model that extends it."""
     period: float
@@ -49,11 +44,6 @@ class Part(Generic[Settings]):
         self.settings = cast("Settings", given.settings[self.robot])
         self.supplied = cast("InWater", given.supplied[self.robot])
         self.setup()
-
-    @classmethod
-    def supplied_model(cls) -> type[Supplied]:
-        annotated = (get_annotations(base).get("supplied") for base in cls.__mro__)
-        return cast("type[Supplied]", next(filter(None, annotated)))
 
     def setup(self) -> None:
         """Create outputs and listen to inputs."""
@@ -74,9 +64,6 @@ class Simulated(Part[Settings]):
 
     body: Body
     """A batch of one."""
-    settings_model: ClassVar[type[Parameters] | None] = None
-    own_topics: ClassVar[tuple[Topic, ...]] = ()
-    """These two are as a `TrialNode`'s, for one that `replace` names."""
     early: ClassVar[bool] = False
     """Whether it runs before the trial begins, as a board must to find its link."""
     private = False
