@@ -23,10 +23,10 @@ class Ball:
         self.position: Floats = release.astype(float)
         self.time = 0.0
         self.heading: Floats = np.zeros(len(release))
-        self.yaw_rate = self.heading
+        self.yaw_rate: Floats = self.heading
         self.velocity = surroundings.flow.velocity(self.position, 0.0)
         self._through: Floats = np.zeros(release.shape)
-        self._swim = self._through
+        self._swim: Floats = self._through
 
     def advance(self, swim: Floats, yaw_rate: Floats, step: float) -> None:
         """`step` s at `swim` [batch, 3], in m/s along its own axes, and `yaw_rate` [batch]."""
