@@ -11,14 +11,15 @@ from sensor_msgs.msg import Image
 
 from neuromast_core.errors import InputError
 from neuromast_core.seeds import stream
+from neuromast_core.video.camera import Camera
+from neuromast_core.video.image_topic import ImageTopic
 from tank_trials.graph.plan import plan_nodes
 from tank_trials.graph.stamps import SECOND, stamp_of, stamped
 from tank_trials.runner.container import contained
 from tank_trials.runs import Run
 from trials import scenario
 from whisker_perception.datasets.tip_tables import write_tips
-from whisker_perception.devices.camera import FRAME_SIZE, Camera
-from whisker_perception.devices.image_topic import ImageTopic
+from whisker_perception.devices.camera import FRAME_SIZE, NEEDS
 from whisker_perception.settings import TrackerSettings
 from whisker_perception.sim.frames import Renderer
 
@@ -85,7 +86,7 @@ def test_a_camera_runs_in_its_best_format_and_its_frames_have_the_drivers_stamps
 ):
     plug_in(modes)
     captured = time.time() - 0.5
-    with Camera(0, asked) as camera:
+    with Camera(0, NEEDS, asked) as camera:
         times, frames = zip(*camera.frames(), strict=True)
     assert camera.rate == rate
     assert times[0] == pytest.approx(captured, abs=0.2)
@@ -103,7 +104,7 @@ def test_a_camera_runs_in_its_best_format_and_its_frames_have_the_drivers_stamps
 def test_a_rate_that_a_camera_cannot_give_is_refused(plug_in, modes, asked, words):
     plug_in(modes)
     with pytest.raises(InputError, match=words):
-        Camera(0, asked)
+        Camera(0, NEEDS, asked)
 
 
 def image(pixels, encoding="mono8", padding=0, **fields):

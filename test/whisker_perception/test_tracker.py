@@ -3,10 +3,10 @@ import pytest
 
 from neuromast_core.errors import InputError
 from neuromast_core.seeds import stream
+from neuromast_core.video import video_file
 from trials import in_process
 from whisker_perception.datasets import videos
 from whisker_perception.datasets.tip_tables import Camerawork, read_along, write_tips
-from whisker_perception.devices import video_file
 from whisker_perception.method.layout import RATE
 from whisker_perception.method.tracker import TipTracker
 from whisker_perception.settings import TrackerSettings

@@ -8,8 +8,9 @@ import pytest
 import tifffile
 
 from neuromast_core.errors import InputError
+from neuromast_core.video.video_file import VideoFile
 from trials import in_process
-from whisker_perception.devices.video_file import VideoFile
+from whisker_perception.devices.camera import NEEDS
 
 FILES = Path(__file__).parent / "files"
 COUNT = 12
@@ -25,7 +26,7 @@ def pictures(count=COUNT):
 
 def read(path, rate=None):
     """Each frame's time, and its number by where its patch is."""
-    with VideoFile(path, rate) as video:
+    with VideoFile(path, NEEDS, rate) as video:
         times, frames = zip(*video.frames(), strict=True)
     assert all(frame.dtype == np.uint8 for frame in frames)
     return list(times), [round((frame[12] > 120).argmax() / 4) for frame in frames]
@@ -123,7 +124,7 @@ def test_a_phones_video_is_turned_as_opencv_shows_it(tmp_path, codec, form):
 
     path = film(tmp_path / "a.mov", codec, form, turned=90)
     shown = cv2.VideoCapture(str(path)).read()[1][..., 0]
-    with VideoFile(path) as video:
+    with VideoFile(path, NEEDS) as video:
         assert ((next(video.frames())[1] > 120) == (shown > 120)).all()
     assert shown.shape == (64, 48)
 

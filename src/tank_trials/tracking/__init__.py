@@ -1,1 +1,1 @@
-"""From a video tracker's table to positions in the tank, on the run's clock."""
+"""From a video, a camera or a tracker's table to positions in the tank, on the run's clock."""

@@ -9,7 +9,8 @@ import numpy as np
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
 from neuromast_core.terminal import Advance, unseen
-from whisker_perception.devices.video_file import VideoFile
+from neuromast_core.video.video_file import VideoFile
+from whisker_perception.devices.camera import NEEDS
 from whisker_perception.method.layout import MOST_FRAMES, PAIRS, WHISKERS
 from whisker_perception.method.tracker import TipTracker
 from whisker_perception.settings import TrackerSettings
@@ -64,7 +65,7 @@ def track_video(
     tracker, tips, counts = TipTracker(settings, rest), [], []
     times: list[float] = []
     found = False
-    with VideoFile(path, settings.rate) as video:
+    with VideoFile(path, NEEDS, settings.rate) as video:
         for time, frame in video.frames():
             if max(video.length, len(times) + 1) > MOST_FRAMES:
                 raise InputError(f"{path} has over {MOST_FRAMES:,} frames; cut it into parts")

@@ -15,8 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neuromast_core.errors import InputError
-from whisker_perception.devices.jpegs import decoded_jpegs
-from whisker_perception.devices.video_file import check_pixels
+from neuromast_core.video.jpegs import decoded_jpegs
+from neuromast_core.video.video_file import check_pixels
 
 SURVEYED = 100  # frames whose times give the rate
 RATE_ERROR = 0.005  # of a header's rate that is believed
@@ -83,6 +83,18 @@ class Movie:
                 if abs(periods - round(periods)) < ROUNDING * self._tick * self.rate:
                     periods = round(periods)
             yield periods, np.rot90(image, self._turns or 0)
+
+    def key_images(self, count: int) -> list[NDArray[Any]]:
+        with self._open() as container:
+            keys = sum(packet.is_keyframe for packet in _packets(container))
+        chosen = set(np.linspace(0, keys - 1, count).round())
+        with self._open() as container:
+            stream, images = container.streams.video[0], []
+            for index, packet in enumerate(p for p in _packets(container) if p.is_keyframe):
+                if index in chosen:
+                    images += map(_grey, _decoded(packet, stream) + _decoded(None, stream))
+                    stream.codec_context.flush_buffers()
+        return [np.rot90(image, self._turns or 0) for image in images if image.shape == self.shape]
 
     def _frames(self) -> Iterator[Timed]:
         stream, packets = self._container.streams.video[0], _packets(self._container)

@@ -61,6 +61,9 @@ class TiffStack:
         except DAMAGE:
             log.warning("%s is cut short or damaged after %d frames.", self._path, index + 1)
 
+    def key_images(self, count: int) -> list[NDArray[Any]]:
+        return []
+
     def _pages(self) -> Iterator[NDArray[Any]]:
         first = self._first
         if self._unpaged is None:

@@ -9,8 +9,7 @@ import numpy as np
 
 from neuromast_core.errors import InputError
 from neuromast_core.extras import require
-from whisker_perception.devices.video_file import MOST_PIXELS
-from whisker_perception.method.spots import Frame
+from neuromast_core.video.video_file import MOST_PIXELS, Frame
 
 BACKLOG = 20  # frames; a tracker further behind misses some, which shows in its rate
 PATIENCE = 0.1  # s between looks at whether it was closed

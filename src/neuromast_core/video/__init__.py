@@ -1,0 +1,1 @@
+"""Grey frames from cameras, image topics and video files."""
