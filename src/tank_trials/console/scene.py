@@ -4,6 +4,7 @@ from collections import deque
 from dataclasses import dataclass
 from itertools import cycle
 from pkgutil import resolve_name
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from tank_trials.console.drawing import Drawing, Plot
 from tank_trials.console.history import History
 from tank_trials.console.shapes import PALETTE, Lines, Shape
 from tank_trials.graph.plan import DIAGNOSTICS, plan_topics
+from tank_trials.graph.pose import POSE, heading_of
 from tank_trials.graph.scenario import Scenario
 from tank_trials.graph.stamps import SECOND
 from tank_trials.safety.guard import BY_HAND, GUARD_STATE
@@ -57,6 +59,7 @@ class Scene:
                 *drawing.topics,
                 *(plot.topic for plot in drawing.plots),
                 GUARD_STATE.name,
+                POSE.name,
             )
         }
         wanted = drawn.union(self.inputs, [DIAGNOSTICS.name])
@@ -85,9 +88,8 @@ class Scene:
         shapes = dict(self._surroundings)
         for name, drawing in self.drawings.items():
             own = drawing.shapes(self._latest(name, now))
-            trail = self.history.window(f"/{name}/{TRUTH}", now - WINDOW, now).values()
-            if len(trail) > 1:
-                path = np.array([(p.x, p.y, p.z) for p in (m.pose.pose.position for m in trail)])
+            if len(trail := self._trail(name, now)) > 1:
+                path = np.array([(p.x, p.y, p.z) for p in (pose.position for pose in trail)])
                 leaps = np.flatnonzero(np.linalg.norm(np.diff(path, axis=0), axis=1) > LEAP)
                 if len(path := path[leaps[-1] + 1 :] if len(leaps) else path) > 1:
                     own["trail"] = Lines.through(path, drawing.colour)
@@ -124,7 +126,20 @@ class Scene:
 
     def _latest(self, name: str, now: int) -> dict[str, Any]:
         latest = {t: self.history.latest(f"/{name}/{t}", now) for t in self.drawings[name].topics}
+        if not latest.get(TRUTH) and (seen := self._seen(name, now)):
+            latest[TRUTH] = _as_truth(seen)
         return {topic: message for topic, message in latest.items() if message}
+
+    def _seen(self, name: str, now: int) -> Any | None:
+        """Its `pose`. The truth of a robot that does not swim is its target's, so not of those."""
+        swims = name in self.scenario.guarded
+        return self.history.latest(f"/{name}/{POSE.name}", now) if swims else None
+
+    def _trail(self, name: str, now: int) -> list[Any]:
+        if truth := self.history.window(f"/{name}/{TRUTH}", now - WINDOW, now):
+            return [message.pose.pose for message in truth.values()]
+        seen = self.history.window(f"/{name}/{POSE.name}", now - WINDOW, now)
+        return [message.pose for message in seen.values()]
 
     def _draw_surroundings(self, time: float) -> dict[str, Shape]:
         shapes: dict[str, Shape] = {}
@@ -134,6 +149,14 @@ class Scene:
             except InputError:  # the field of an old run may be gone; its robots can still be shown
                 drawing.modelled = False
         return {f"/surroundings/{part}": shape for part, shape in shapes.items()}
+
+
+def _as_truth(seen: Any) -> Any:
+    """With as much of an `Odometry` as a drawing needs."""
+    unturned = SimpleNamespace(x=0.0, y=0.0, z=0.0, w=1.0)
+    orientation = unturned if heading_of(seen) is None else seen.pose.orientation
+    pose = SimpleNamespace(position=seen.pose.position, orientation=orientation)
+    return SimpleNamespace(header=seen.header, pose=SimpleNamespace(pose=pose))
 
 
 def _level(status: Any) -> int:

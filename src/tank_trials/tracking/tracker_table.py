@@ -66,7 +66,7 @@ def read_sightings(
     sure = rows & confident(table, followed, least_confidence) & table.sound()
     sure[rows] &= len(places) > 1 and seen(np.column_stack([*places.values()])[rows])
     if sure.sum() < 2:
-        _ask(path, questions)
+        ask(path, questions)
         raise InputError(
             f"{path} has no track: under two of its rows hold a position that is not marked as "
             f"lost, with a confidence of {least_confidence:g} or more"
@@ -86,7 +86,7 @@ def read_sightings(
     questions += view.questions(chosen, METRES.get(unit)) if view else []
     time = _times(table, followed, fps, sure, questions)
     pitch = _pitch(table, sure, questions) if chosen.side else None
-    _ask(path, questions)
+    ask(path, questions)
 
     order = _in_order(table, time, sure)
     points = np.column_stack([places[axis][order] for axis in chosen.names])
@@ -96,7 +96,7 @@ def read_sightings(
     return Sightings(path, time[order], table.lines[order], points, chosen, pitch, usage)
 
 
-def _ask(path: Path, questions: list[str]) -> None:
+def ask(path: Path, questions: list[str]) -> None:
     if questions:
         raise InputError(
             f"{path}:" + (" " if len(questions) == 1 else "\n- ") + "\n- ".join(questions)

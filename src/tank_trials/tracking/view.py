@@ -1,13 +1,19 @@
 """From a table's coordinates to metres."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
 from tank_trials.tracking.axes import Axes
-from tank_trials.tracking.camera import Lens, by_known_points
+from tank_trials.tracking.camera import Lens, by_known_points, refracted
+
+IMAGE_AXES = Axes(("x", "y"), (1, -1), side=False)
+UNIT_SQUARE = ((0, 0), (1, 0), (1, 1), (0, 1))
 
 
 @dataclass(frozen=True)
@@ -21,6 +27,20 @@ class View:
     known: Floats | None = None
     """[n, 4]: each pixel's u and v, and its x and y in m."""
     lens: Lens | None = None
+    depth: float = 0.0
+    """m that it swims beyond the surface, or the glass, at which the view was calibrated."""
+    camera: Floats | None = None
+    """Its x, y and distance from that surface, in m. A lens and known points give it too."""
+
+    def __post_init__(self) -> None:
+        if self.camera is not None and not (self.depth and self.camera[2] > 0):
+            raise InputError("the camera's place needs a height above 0, and a depth to allow for")
+        if self.depth and self.known is None and self.origin is None:
+            raise InputError("a depth needs the tank's corners, known points or an origin")
+        if self.depth and self.camera is None and (self.known is None or not self.lens):
+            raise InputError(
+                "to allow for a depth, give the camera's place, or its lens and corners"
+            )
 
     def questions(self, axes: Axes, length: float | None) -> list[str]:
         """What is still to be said of a table along these axes, whose unit is `length` m."""
@@ -57,8 +77,24 @@ class View:
         undistort = self.lens.undistort if self.lens else np.asarray
         points = undistort(points)
         if self.known is not None:
-            return by_known_points(points, undistort(self.known[:, :2]), self.known[:, 2:])
-        if self.origin is not None:
-            points = points - undistort(self.origin[None])
-        metres: Floats = points * (self.scale or length or 1) * np.array(axes.signs)
-        return metres
+            metres = by_known_points(points, undistort(self.known[:, :2]), self.known[:, 2:])
+        else:
+            points = points - (0 if self.origin is None else undistort(self.origin[None]))
+            metres = points * (self.scale or length or 1) * np.array(axes.signs)
+        return refracted(metres, self._viewpoint, self.depth) if self.depth else metres
+
+    def from_above(self, pixels: Floats) -> Floats:
+        return self.in_metres(pixels, IMAGE_AXES, None)
+
+    @cached_property
+    def _viewpoint(self) -> Floats:
+        if self.camera is not None:
+            return self.camera
+        assert self.lens
+        assert self.known is not None
+        return self.lens.position(self.known[:, :2], self.known[:, 2:])
+
+
+def at_corners(pixels: ArrayLike, tank: Sequence[float]) -> Floats:
+    """Known points from the pixels of (0, 0), the corner along x, and the next two round."""
+    return np.column_stack([np.reshape(pixels, (4, 2)), np.multiply(tank, UNIT_SQUARE)])
