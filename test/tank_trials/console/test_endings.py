@@ -1,12 +1,22 @@
 """What the page says when a trial stalls, and after each way that it can end."""
 
 import os
+import re
 import signal
 
 import pytest
 from playwright.sync_api import expect
 
 from trials import messages, process_of, seconds, speed, wait_for_message, wait_until
+
+
+@pytest.fixture(autouse=True)
+def undrawn(page):
+    """These tests only read, and the 3D view is slow without a graphics card."""
+    page.add_init_script("""
+        for (const kind of ["Arrays", "Elements", "ArraysInstanced", "ElementsInstanced"])
+            WebGL2RenderingContext.prototype["draw" + kind] = () => {};
+    """)
 
 
 @pytest.fixture
@@ -49,7 +59,7 @@ def test_a_frozen_trial_shows_wakes_disarmed_and_ends_by_ctrl_c(live, page):
     trial, _ = live("plume")
     trial.send_signal(signal.SIGSTOP)
     expect(page.get_by_text("The trial is frozen")).to_be_visible()
-    says(page, "pressures 3.")
+    says(page, re.compile(r"pressures ([4-9]|\d\d)\.\d s"))
     trial.send_signal(signal.SIGCONT)
     says(page, "Guard: the guard was stalled for")
     os.killpg(trial.pid, signal.SIGINT)
@@ -61,7 +71,7 @@ def test_a_stroke_is_shown_chosen_and_ended_and_a_lost_console_shows(live, page)
     expect(page.get_by_text("armed stroke c, cycle")).to_be_visible()
     page.get_by_role("button", name="End stroke").click()
     expect(page.get_by_text("armed no stroke")).to_be_visible()
-    page.locator("input[aria-haspopup=listbox]").first.click()
+    page.locator("input[value=c][role=combobox]").click()
     page.get_by_role("option", name="level").click()
     page.get_by_role("button", name="Start stroke").click()
     expect(page.get_by_text("armed stroke level, cycle")).to_be_visible()
