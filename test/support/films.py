@@ -184,10 +184,10 @@ def shoal(frames, seed=0, *, size=(480, 320), fish=12, resting=3, length=34):
 def write_film(path, frames, rate=30, codec="libx264", **options):
     with av.open(str(path), "w") as movie:
         stream = movie.add_stream(codec, rate, options=options or {"preset": "ultrafast"})
-        stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        stream.codec_context.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
         for index, frame in enumerate(frames):
             if not index:
-                stream.height, stream.width = frame.shape
+                stream.codec_context.height, stream.codec_context.width = frame.shape
             movie.mux(stream.encode(av.VideoFrame.from_ndarray(frame, "gray")))
         movie.mux(stream.encode())
     return path

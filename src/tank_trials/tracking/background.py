@@ -5,7 +5,7 @@ background's light that a pixel lacks, so it is the same in a dim corner as unde
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, cast
 
 import cv2
@@ -22,7 +22,7 @@ LEAST_CONTRAST = 20  # of 255; noise and compression reach about half of this
 LEAST_STEP = 8  # grey levels at a robot's edge
 ROBOT_LIKE = 0.7  # of the highest contrast, which each robot is taken to reach
 EVEN = 0.15  # of that contrast, within which neighbouring pixels are of one tone
-TONE = 0.08  # of a patch that a tone must cover
+TONE = 0.04  # of a patch that a tone must cover
 LIKE = 2.0  # the factor within which robots' areas and proportions agree
 SLENDEREST = 10  # length over width; more is a line on the floor
 STILL_SIDES = (1 / 64, 1 / 24, 1 / 10, 1 / 4)  # of a frame: the sizes at which to seek still robots
@@ -125,12 +125,15 @@ def learn(
     guesses = list(_guesses(frames, median, robots, shade, within))
     if not guesses:
         return None
-    _, look = max(guesses, key=lambda guess: guess[0])
+    _, look, resting = max(guesses, key=lambda guess: guess[0])
     frames, image = [shaded(f, look.shade) for f in frames], shaded(median, look.shade).copy()
 
     # The median holds any robot that rested for half of the time. Fill those in from around them.
     filled = _without_marks(image, 1.5 * look.length)
-    marks = look.blobs(Background(filled).contrast(image) * within)
+    contrast = Background(filled).contrast(image) * within
+    if resting:  # the guess may have taken its shadow for the floor
+        look = replace(look, core=_core([_opened(contrast, look.width / 4)], look.contrast))
+    marks = look.blobs(contrast)
     still = []
     for mark in (mark for mark in marks if mark.area < LIKE**2 * look.area):
         own, floor = image[mark.index].astype(int), filled[mark.index].astype(int)
@@ -141,11 +144,8 @@ def learn(
             still.append(mark)
     # A mark that never moved is a robot only if the count is short without it.
     empty = Background(image)
-    counts = [
-        sum(max(round(b.area / look.area), 1) for b in found if b.area > look.area / LIKE)
-        for frame in _studied(frames)
-        for found in [filter(look.strong, look.blobs(empty.contrast(frame)))]
-    ]
+    found = (look.blobs(empty.contrast(frame)) for frame in _studied(frames))
+    counts = [sum(look.strong(b) and b.area > look.area / LIKE for b in each) for each in found]
     short = max(robots - int(np.quantile(counts, 0.75, method="higher")), 0)
     still = sorted(still, key=look.unlikeness)[:short]
     for mark in still:
@@ -155,7 +155,7 @@ def learn(
 
 def _guesses(
     frames: Sequence[Frame], median: Frame, robots: int, only: Shade | None, within: Frame
-) -> Iterator[tuple[float, Look]]:
+) -> Iterator[tuple[float, Look, bool]]:
     """With the evidence for each: that the robots are dark or bright, and moving or still."""
     shades: tuple[Shade, ...] = (only,) if only else ("dark", "bright")
     for shade in shades:
@@ -165,15 +165,12 @@ def _guesses(
         cases += [(odds * STILL_ODDS, [image], _without_marks(image, s), s / 8) for s in sides]
         for weight, shown, behind, thinnest in cases:
             background = Background(behind)
-            contrasts = [background.contrast(frame) * within for frame in shown]
-            if thinnest >= 2:
-                opened = cv2.morphologyEx(contrasts[0], cv2.MORPH_OPEN, square(thinnest))
-                contrasts = [cast("Frame", opened)]
+            contrasts = [_opened(background.contrast(frame) * within, thinnest) for frame in shown]
             if guess := _guess(shown, contrasts, robots, shade):
                 evidence, look = guess
                 # Of still marks, the larger is less likely to be dirt or a drain.
                 size = np.sqrt(np.sqrt(look.area) / max(sides)) if thinnest else 1
-                yield weight * evidence * size, look
+                yield weight * evidence * size, look, thinnest > 0
 
 
 def _guess(
@@ -217,14 +214,15 @@ def _guess(
 
 def _core(contrasts: Sequence[Frame], peak: float) -> float:
     """Between the tones of a body and its shadow, if what stands out has two even tones."""
-    evens, area = [], 0
+    evens, area = [np.empty(0, np.uint8)], 0
     for contrast in contrasts:
-        inside, smooth = np.zeros(contrast.shape, bool), cv2.medianBlur(contrast, 3)
-        for blob in find_blobs(smooth, FAINTEST * peak, 0):  # type: ignore[arg-type]
-            inside[blob.index] = blob.peak > ROBOT_LIKE * peak
-        even = cv2.morphologyEx(smooth, cv2.MORPH_GRADIENT, square(3)) < EVEN * peak
-        evens.append(smooth[inside & even])
-        area += inside.sum()
+        smooth = cast("Frame", cv2.medianBlur(contrast, 3))
+        # A slender body has no even part, so a pale tail is not taken for a shadow.
+        even = cv2.morphologyEx(smooth, cv2.MORPH_GRADIENT, square(5)) < EVEN * peak
+        for blob in find_blobs(smooth, FAINTEST * peak, 0):
+            if blob.peak > ROBOT_LIKE * peak:
+                evens.append((smooth[blob.index][even[blob.index]] / blob.peak * 255).astype("u1"))
+                area += blob.area
     if len(values := np.concatenate(evens)) < 2:
         return FAINTEST
     split, _ = cv2.threshold(values, 0, 1, cv2.THRESH_OTSU)
@@ -232,7 +230,7 @@ def _core(contrasts: Sequence[Frame], peak: float) -> float:
     if min(len(light), len(dark)) < TONE * area or light.mean() > (1 - EVEN) * dark.mean():
         return FAINTEST
     # Nearer the body's tone, since shadows are deeper where they overlap.
-    return float((light.mean() + 2 * dark.mean()) / 3 / peak)
+    return float((light.mean() + 2 * dark.mean()) / 3 / 255)
 
 
 def _is_solid(blob: Blob) -> bool:
@@ -248,6 +246,10 @@ def _studied(frames: Sequence[Frame]) -> Sequence[Frame]:
 def _without_marks(image: Frame, side: float) -> Frame:
     """With every dark patch narrower than `side` filled in."""
     return cast("Frame", cv2.morphologyEx(cv2.blur(image, (3, 3)), cv2.MORPH_CLOSE, square(side)))
+
+
+def _opened(contrast: Frame, thinnest: float) -> Frame:
+    return cast("Frame", cv2.morphologyEx(contrast, cv2.MORPH_OPEN, square(thinnest)))
 
 
 def _fill(image: Frame, filled: Frame, mark: Blob) -> None:

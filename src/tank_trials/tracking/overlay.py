@@ -29,7 +29,7 @@ def write_overlay(tracks: Tracks, path: Path, advance: Advance = unseen) -> None
         for index, (_, frame) in enumerate(video.frames()):
             rows, columns = (side // 2 * 2 for side in frame.shape)
             if not index:
-                stream.height, stream.width = rows, columns
+                stream.codec_context.height, stream.codec_context.width = rows, columns
             image = cv2.cvtColor(frame[:rows, :columns], cv2.COLOR_GRAY2BGR)
             _draw(image, tracks, index)
             movie.mux(stream.encode(av.VideoFrame.from_ndarray(image.astype(np.uint8), "bgr24")))

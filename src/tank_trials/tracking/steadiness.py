@@ -60,7 +60,7 @@ class Steadiness:
         if (moves > self._limit).sum() >= 2:
             when = self._looks[LOOKS // 2][0] - self._began
             raise InputError(
-                f"{self._name}: the camera moved by about {np.nanmax(moves):.0f} pixels at "
+                f"{self._name}: the camera moved by {np.nanmax(moves):.0f} pixels at about "
                 f"{when:.1f} s, so positions before and after do not agree; track and calibrate "
                 "each part by itself"
             )

@@ -30,7 +30,7 @@ from tank_trials.runner.network import ros_context
 from tank_trials.standalone import build
 from tank_trials.tracking.overhead import Overhead
 from tank_trials.tracking.pose_nodes import pose_message
-from trials import in_process, messages, run_scenario, scenario, seconds
+from trials import messages, neuromast_here, run_scenario, scenario, seconds
 
 RIG = Rig()
 VIEW = {"corners": RIG.corners.tolist(), "place": RIG.place.tolist(), "depth": RIG.depth}
@@ -65,6 +65,7 @@ def alone():
                 executor.spin_once(timeout / 20)
 
     def start(**parameters):
+        peer = Peer(Both(), stack.enter_context(ros_context(isolated=False)), namespace="lab")
         words = ["--ros-args", "-r", "__ns:=/lab"]
         for name, value in parameters.items():
             words += "-p", f"{name}:={str(value) if isinstance(value, list) else value!r}"
@@ -73,7 +74,7 @@ def alone():
         stack.callback(context.try_shutdown)
         Both().add_node(node := build("locator", context))
         stack.callback(node.release)
-        return Peer(Both(), stack.enter_context(ros_context(isolated=False)), namespace="lab")
+        return peer
 
     with ExitStack() as stack:
         yield start
@@ -91,7 +92,7 @@ def test_a_simulated_camera_gives_the_truth_at_its_rate_and_with_its_noise(trial
 
 
 def test_a_replay_takes_pose_from_the_bag(trial, tmp_path):
-    in_process("replay", trial.run.folder, "--out", tmp_path / "again")
+    assert not neuromast_here("replay", trial.run.folder, "--out", tmp_path / "again").returncode
     first, again = (messages(run, "/carl1/pose") for run in (trial.run.folder, tmp_path / "again"))
     assert [place(m.pose) for m in again] == [place(m.pose) for m in first]
 
@@ -175,7 +176,7 @@ def test_robots_without_markers_are_known_by_their_starts_from_the_first_frame_o
 
 def test_one_node_serves_all_under_a_camera_and_sim_puts_a_simulated_one_in_its_place():
     def locators(backend):
-        marks = "carl1.locator.marker=1", "carl2.locator.marker=2"
+        marks = "carl1.locator.marker=1", "carl2.locator.marker=2", "carl2.agent.device=/dev/b"
         plans = plan_nodes(scenario(*FILMED, *marks, robots=2, backend=backend))
         return {p.full_name: p.node.split(":")[1] for p in plans if p.role == "locator"}
 

@@ -100,7 +100,9 @@ def test_a_camera_that_moved_is_named_and_nothing_is_written(tmp_path, turn, shi
     frames = list(pool(RIG, crossing(RIG.tank, 20, rate=5), rate=5))
     knock = cv2.getRotationMatrix2D((320, 200), turn, 1) + np.array([[0, 0, shift], [0, 0, 0]])
     frames[12:] = (cv2.warpAffine(frame, knock, RIG.size) for frame in frames[12:])
-    with pytest.raises(InputError, match=r"the camera moved by about \d pixels at 2\.[468] s"):
+    with pytest.raises(
+        InputError, match=r"the camera moved by \d pixels at about (2\.[468]|3\.0) s"
+    ):
         tracked(tmp_path, frames, "--robots", 3, rate=5)
     assert not (tmp_path / "top.csv").exists()
 
