@@ -1,4 +1,4 @@
-"""The robots' tracker at 1080p, by the CPU time of the whole job: decoding, learning and tracking."""
+"""The robots' tracker at 1080p, by the CPU time of decoding, learning and tracking together."""
 
 import sys
 import time

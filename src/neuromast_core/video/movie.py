@@ -87,9 +87,10 @@ class Movie:
     def key_images(self, count: int) -> list[NDArray[Any]]:
         with self._open() as container:
             keys = sum(packet.is_keyframe for packet in _packets(container))
+        images: list[NDArray[Any]] = []
         chosen = set(np.linspace(0, keys - 1, count).round())
         with self._open() as container:
-            stream, images = container.streams.video[0], []
+            stream = container.streams.video[0]
             for index, packet in enumerate(p for p in _packets(container) if p.is_keyframe):
                 if index in chosen:
                     images += map(_grey, _decoded(packet, stream) + _decoded(None, stream))

@@ -112,7 +112,8 @@ class VideoFile:
             return image
         used = max(int(image.max()).bit_length(), self.bits)
         self.bits = next(depth for depth in DEPTHS if depth >= used)
-        return (image >> (self.bits - DEPTHS[0])).astype(np.uint8)
+        scaled: Frame = (image >> (self.bits - DEPTHS[0])).astype(np.uint8)
+        return scaled
 
     def __enter__(self) -> Self:
         return self

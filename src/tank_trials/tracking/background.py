@@ -58,7 +58,7 @@ class Look:
 
     def strong(self, blob: Blob) -> bool:
         """Whether it is darker than a shadow."""
-        return blob.peak >= np.clip(self.core, 0.5, ROBOT_LIKE) * self.contrast
+        return blob.peak >= min(max(self.core, 0.5), ROBOT_LIKE) * self.contrast
 
     def unlikeness(self, blob: Blob) -> float:
         """Under 1 for what could be a robot."""

@@ -47,7 +47,8 @@ class Blob:
     @property
     def sides(self) -> Floats:
         """The width and the length of the ellipse that has its spread."""
-        return 4 * np.sqrt(np.linalg.eigvalsh(self.spread))
+        sides: Floats = 4 * np.sqrt(np.linalg.eigvalsh(self.spread))
+        return sides
 
     def step(self, image: Frame) -> float:
         """Grey levels by which it is darker than its rim. Glare and shadows have soft edges."""
@@ -57,7 +58,10 @@ class Blob:
         inside = np.zeros_like(crop)
         inside[Blob(self.pixels - corner, 0).index] = 1
         rim = cv2.dilate(inside, square(5)) > inside
-        return float(np.median(crop[rim]) - np.median(crop[inside > 0])) if rim.any() else 0.0
+        if not rim.any():
+            return 0.0
+        # Its own shadow may lie along half of the rim.
+        return float(np.quantile(crop[rim], 0.75) - np.median(crop[inside > 0]))
 
 
 def square(side: float) -> Frame:
@@ -92,7 +96,7 @@ def find_blobs(
         window = np.s_[y : y + height, x : x + width]
         region = np.zeros((height, width), np.uint8)
         cv2.drawContours(region, [outline], 0, 1, cv2.FILLED, offset=(-x, -y))
-        values = contrast[window] * (region & mask[window])
+        values = contrast[window] * region * mask[window]
         above = values > core * min(int(values.max()), full)
         _, labels, stats, _ = cv2.connectedComponentsWithStats(above.view(np.uint8))
         for label in 1 + np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] >= smallest):

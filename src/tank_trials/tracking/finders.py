@@ -109,7 +109,7 @@ class ByMarkers:
 
     def _detect(self, image: Frame, corner: tuple[int, int]) -> dict[int, Spot]:
         outlines, ids, _ = self._detector.detectMarkers(image)
-        numbers = np.ravel(ids).tolist() if outlines else []
+        numbers = list(map(int, np.ravel(ids))) if outlines else []
         spots = {}
         for number, outline in zip(numbers, outlines, strict=True):
             if numbers.count(number) == 1:  # of two alike, neither is known to be the robot

@@ -100,7 +100,7 @@ class Identities:
         cost = np.hstack([*costs, np.full((len(bodies),) * 2, 2 * REACH)])
 
         groups: dict[Blob, list[Body]] = {}
-        for row, place in zip(*linear_sum_assignment(cost), strict=True):
+        for row, place in np.transpose(linear_sum_assignment(cost)):
             if place >= len(costs) * len(blobs):
                 continue
             column = place % len(blobs)

@@ -42,7 +42,7 @@ def _draw(image: cv2.typing.MatLike, tracks: Tracks, index: int) -> None:
     thickness = round(2 * size)
     start, now, end = np.searchsorted(tracks.frame, [index - TRAIL * tracks.rate, index, index + 1])
 
-    def label(text: object, u: int, v: int, colour: list[int]) -> None:
+    def label(text: object, u: int, v: int, colour: list[float]) -> None:
         font = cv2.FONT_HERSHEY_SIMPLEX
         cv2.putText(image, str(text), (u, v), font, size, colour, thickness, cv2.LINE_AA)
 

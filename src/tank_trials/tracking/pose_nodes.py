@@ -109,7 +109,8 @@ def pose_message(stamp: int, position: Iterable[float], orientation: Iterable[fl
 def turned(quaternion: Floats, yaw: float) -> Floats:
     """About the tank's z."""
     x, y, z, w = quaternion
-    return math.cos(yaw / 2) * quaternion + math.sin(yaw / 2) * np.array([-y, x, w, -z])
+    product: Floats = math.cos(yaw / 2) * quaternion + math.sin(yaw / 2) * np.array([-y, x, w, -z])
+    return product
 
 
 def _parts(pose: Any) -> tuple[Floats, Floats]:

@@ -51,7 +51,7 @@ class Steadiness:
         if len(self._looks) < LOOKS:
             return
         recent = np.array([each for _, each in self._looks])
-        usual = np.ma.median(np.ma.masked_invalid(recent), axis=0).filled(np.nan)
+        usual = np.sort(recent, axis=0)[LOOKS // 2]  # NaN sorts last
         steady = (np.linalg.norm(recent - usual, axis=-1) < self._limit / 2).sum(axis=0) > LOOKS / 2
         usual[~steady] = np.nan
         self._first = usual if self._first is None else self._first

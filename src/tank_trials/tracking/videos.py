@@ -54,7 +54,7 @@ class Tracks:
 
     def write(self, path: Path, view: View | None) -> None:
         columns = {"frame": self.frame, "id": self.number}
-        columns |= dict(zip("xy", self.centre.T.round(2), strict=True))  # type: ignore[arg-type]
+        columns |= dict(zip("xy", self.centre.T.round(2), strict=True))
         more: dict[str, Floats] = {}
         if abs(self.times * self.rate - np.arange(len(self.times))).max() > UNEVEN:
             more["time (s)"] = self.times[self.frame].round(6)

@@ -1,6 +1,7 @@
 """The tracker on rendered videos, whose true paths it must give back."""
 
 import shutil
+from functools import partial
 
 import av
 import cv2
@@ -12,6 +13,7 @@ from films import Rig, crossing, judged, paint, pool, shoal, write_film
 from neuromast_core.errors import InputError
 from tank_trials.analysis.tracks import attached_track
 from tank_trials.runs import Run
+from tank_trials.tracking import importing
 from tank_trials.tracking.camera import Lens
 from tank_trials.tracking.view import View, at_corners
 from trials import in_process, messages, run_scenario, seconds
@@ -163,7 +165,8 @@ def test_what_cannot_be_tracked_is_refused(tmp_path, options, message):
         tracked(tmp_path, discs([[]] * 5), *options)
 
 
-def test_a_trial_is_scored_from_its_video_as_from_its_truth(tmp_path):
+def test_a_trial_is_scored_from_its_video_as_from_its_truth(tmp_path, monkeypatch):
+    monkeypatch.setattr(importing, "report_on", partial(importing.report_on, page=False))
     rig = Rig((1.2, 0.8), (320, 220), height=1.5)
     water = "water.tank=[1.2, 0.8]", "water.jets=[[0.6, 0.4]]", "water.jet.half_width=0.08"
     trial = run_scenario(tmp_path / "run", *water, seed=2, duration=40)
