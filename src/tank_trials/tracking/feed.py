@@ -79,7 +79,8 @@ class Feed(Generic[Found]):
 
     def _subscribe(self, images: ImageTopic) -> None:
         """Once its driver is found, since the best available reliability is settled only then."""
-        if not self._subscribed and self._node.count_publishers(images.name):
+        found = () if self._subscribed else self._node.get_publishers_info_by_topic(images.name)
+        if any(each.topic_type == "sensor_msgs/msg/Image" for each in found):
             self._node.create_subscription(Image, images.name, images.put, IMAGE_QOS)
             self._subscribed = True
 
