@@ -12,7 +12,18 @@ from importlib import import_module
 
 from timing import Timing
 
-PARTS = ("start_up", "trials", "sweeps", "recordings", "flow", "plume", "wake", "gait", "whisker")
+PARTS = (
+    "start_up",
+    "trials",
+    "sweeps",
+    "recordings",
+    "flow",
+    "plume",
+    "wake",
+    "gait",
+    "whisker",
+    "video",
+)
 HEADER = "| Job | Through | Small | Large | Peak memory | Remark |\n|---|---|---|---|---|---|"
 
 

@@ -7,7 +7,7 @@ set(roles
   compensation controller observer wake_swimmer_compensation wake_swimmer_controller
   wake_swimmer_guard wake_swimmer_observer wake_swimmer_plant
   estimator tracker whisker_head_estimator whisker_head_plant whisker_head_tracker
-  carl_bridge seamour_bridge wake_swimmer_bridge
+  carl_bridge seamour_bridge wake_swimmer_bridge locator
 )
 
 function(install_script name code)

@@ -37,4 +37,6 @@ def test_its_commands_take_the_options_that_it_gives(page):
             assert words[0] in command.commands, line
             command = command.commands[words.pop(0)]
         known = {name for each in command.params for name in (*each.opts, *each.secondary_opts)}
-        assert set(re.findall(r"(?<!\S)--[\w-]+", line)) <= known | {"--help"}, line
+        assert set(re.findall(r"(?<!\S)--[\w-]+", line.partition("--ros-args")[0])) <= known | {
+            "--help"
+        }, line

@@ -20,6 +20,7 @@ from tank_trials.graph.middleware import executor_class
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.nudging import nudged
 from tank_trials.graph.plan import CLOCK, DIAGNOSTICS, NodePlan, name_in, robot_topics
+from tank_trials.graph.pose import LOCATOR
 from tank_trials.graph.ros_parameters import changed
 from tank_trials.graph.signals import stop_requests
 from tank_trials.graph.system import ENTRY_POINT_GROUP, REAL_BACKENDS, Role, System, find_system
@@ -41,6 +42,7 @@ def executables() -> dict[str, tuple[System, Role]]:
     """Each role as SYSTEM_ROLE, and as ROLE too if only one system has it."""
     systems = {name: find_system(name) for name in entry_points(group=ENTRY_POINT_GROUP).names}
     roles = {f"{name}_{r.name}": (each, r) for name, each in systems.items() for r in each.roles}
+    roles = {r.name if r is LOCATOR else key: (each, r) for key, (each, r) in roles.items()}
     counts = Counter(role.name for _, role in roles.values())
     return {r.name: (system, r) for system, r in roles.values() if counts[r.name] == 1} | roles
 

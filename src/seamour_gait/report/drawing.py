@@ -51,6 +51,8 @@ class SeamourDrawing(Drawing):
         elif "servos/state" in latest:
             position = np.array([*np.divide(self.scenario.water.tank, 2), 0])
             orientation, angles = np.array(UNTURNED), latest["servos/state"].commanded
+            if TRUTH in latest:  # as its locator sees it
+                position, orientation = pose_of(latest[TRUTH].pose.pose)
             title, colours = f"{self.name}, as commanded", (GREY, GREY)
         else:
             return {}

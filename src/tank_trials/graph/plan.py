@@ -4,6 +4,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from tank_trials.graph.pose import LOCATOR
 from tank_trials.graph.scenario import MANUAL_ROLE, Scenario
 from tank_trials.graph.system import System, Topic
 
@@ -69,7 +70,8 @@ def plan_nodes(scenario: Scenario) -> list[NodePlan]:
             node = robot.replace.get(role.name, role.node)
             host = robot.place[role.name] if robot.place.get(role.name) in others else ""
             if role.shared and node == role.node:
-                shared.setdefault((robot.system, role.name, node, host), []).append(name)
+                system = "" if role.name == LOCATOR.name else robot.system  # one camera sees all
+                shared.setdefault((system, role.name, node, host), []).append(name)
             else:
                 nodes.append(NodePlan(role.name, f"/{name}", node, role.name, (name,), host))
     for (system, role_name, node, host), robots in shared.items():

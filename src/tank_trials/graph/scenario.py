@@ -19,6 +19,7 @@ from neuromast_core.parameters import Parameters, imported
 from tank_trials.graph.calibration import Calibration
 from tank_trials.graph.checks import Checks
 from tank_trials.graph.middleware import choose_fast_dds
+from tank_trials.graph.pose import check_locators, locators
 from tank_trials.graph.system import EXTERNAL, REAL_BACKENDS, Role, System, Topic, find_system
 from tank_trials.graph.water import Water
 
@@ -92,6 +93,7 @@ class Robot(Parameters):
             if role.backends is None or self.backend in role.backends
             if role.name not in self.external
         ]
+        usual += locators(self.nodes, self.backend, self.replace)
         return usual + [Role(n, node, type(self.nodes[n])) for n, node in self.extra.items()]
 
     @property
@@ -245,6 +247,11 @@ class Scenario(Parameters):
                 "the replay backend is for every robot at once, and needs a recording; "
                 "use `neuromast replay RUN_OR_BAG` or replay.launch.py"
             )
+        return self
+
+    @model_validator(mode="after")
+    def _locators_agree(self) -> Self:
+        check_locators(self)
         return self
 
     @property

@@ -1,7 +1,7 @@
 """How a kind of robot describes itself: its topics, and the nodes that make them."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -106,5 +106,7 @@ def find_system(name: str) -> System:
     registered = entry_points(group=ENTRY_POINT_GROUP)
     if name not in registered.names:
         raise unknown("system", name, registered.names)
+    from tank_trials.graph.pose import LOCATOR, POSE  # which are a Role and a Topic
+
     system: System = imported(registered[name].value)
-    return system
+    return replace(system, topics=(*system.topics, POSE), roles=(*system.roles, LOCATOR))

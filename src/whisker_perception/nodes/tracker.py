@@ -1,14 +1,8 @@
 """Camera frames in; deflections out. It never puts the frames themselves on the graph."""
 
-from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from queue import SimpleQueue
-from threading import Event
-from time import time_ns
 
 import numpy as np
-from rclpy.qos import QoSProfile, ReliabilityPolicy
-from sensor_msgs.msg import Image
 
 from neuromast.msg import WhiskerDeflections
 from neuromast_core.arrays import Floats
@@ -16,40 +10,39 @@ from neuromast_core.errors import InputError
 from tank_trials.graph.external import Awaited
 from tank_trials.graph.health import Health
 from tank_trials.graph.node import TrialNode
-from tank_trials.graph.stamps import SECOND, nanoseconds, stamped
+from tank_trials.graph.stamps import SECOND, stamped
 from tank_trials.graph.system import EXTERNAL, Topic
+from tank_trials.tracking.feed import Feed
 from whisker_perception.datasets.tip_tables import read_rest
-from whisker_perception.devices.camera import Camera
-from whisker_perception.devices.image_topic import BACKLOG, ImageTopic
-from whisker_perception.devices.video_file import VideoFile
+from whisker_perception.devices.camera import NEEDS
 from whisker_perception.method.estimates import FEWEST_SEEN
 from whisker_perception.method.frame_batches import BATCH_PERIOD, packed
 from whisker_perception.method.layout import SLOWEST_RATE
 from whisker_perception.method.tracker import TipTracker
 from whisker_perception.settings import TrackerSettings
 
-SILENCE = SECOND  # without a frame, after which that is a fault, or a video is over
-OLDEST = 10 * SECOND  # a first frame stamped further from now is stamped by another clock
 SLOW = 0.9  # of the rate that it should have, below which a camera is reported
-# A frame overflows a socket's buffer, so best effort loses many. But it is all that some offer.
-IMAGE_QOS = QoSProfile(depth=BACKLOG, reliability=ReliabilityPolicy.BEST_AVAILABLE)
 IMAGE = Topic("sensors/image", "sensor_msgs/msg/Image", "driver", None, "sensor", "")
 
 
 class TrackerNode(TrialNode[TrackerSettings]):
-    """A thread of its own waits for the frames and tracks them."""
-
     required = ("rest",)
 
     def setup(self) -> None:
-        assert self.settings.rest
-        self._rest = read_rest(self.settings.rest)
-        self._camera = self._open()
+        settings = self.settings
+        assert settings.rest
+        rest = read_rest(settings.rest)
+        tracker = TipTracker(settings, rest)
+        self._feed = Feed(
+            self,
+            self._source(),
+            NEEDS,
+            settings.rate,
+            lambda time, frame: rest[:, 1] - tracker.update(frame, time)[:, 1],
+        )
+        self._camera = self._feed.camera
+        self._driver = Awaited(self, {self._camera.name: IMAGE}, {}, drivers=True)
         self._deflections, self._health = self.output("deflections"), Health(self)
-        self._tracked: SimpleQueue[tuple[int, Floats]] = SimpleQueue()
-        self._thread, self._stop = ThreadPoolExecutor(1), Event()
-        self._tracking: Future[None] | None = None
-        self._heard = 0
         self._counted: list[int] = []  # the stamps of the frames since its rate was last measured
         self._measured_rate: float | None = None
         self.follow_time(self._tick, BATCH_PERIOD)
@@ -58,59 +51,21 @@ class TrackerNode(TrialNode[TrackerSettings]):
         return self.backend != EXTERNAL or self._driver.met()
 
     def release(self) -> None:
-        self._stop.set()
-        if isinstance(self._camera, ImageTopic):
-            self._camera.close()  # which ends the thread's wait; a device must outlast the thread
-        self._thread.shutdown()
-        self._camera.close()
+        self._feed.close()
 
-    def _open(self) -> Camera | ImageTopic | VideoFile:
-        if self.backend == EXTERNAL and self.settings.camera != 0:
+    def _source(self) -> int | str | Path:
+        camera, topic = self.settings.camera, self.settings.topic
+        if self.backend != EXTERNAL:
+            return camera if isinstance(camera, Path) else topic or camera
+        if camera != 0:
             raise InputError("`external` tracks a topic; for tracker.camera, use `hardware`")
-        if isinstance(self.settings.camera, Path):
-            return VideoFile(self.settings.camera, self.settings.rate)
-        if self.settings.topic is None and self.backend != EXTERNAL:
-            return Camera(self.settings.camera, self.settings.rate)
-        topic = self.resolve_topic_name(self.settings.topic or IMAGE.name)
-        images = ImageTopic(topic, self.settings.rate)
-        self._driver = Awaited(self, {topic: IMAGE}, {}, drivers=True)
-        self._subscribed = False
-        self.every(BATCH_PERIOD, lambda: self._subscribe(images))
-        return images
-
-    def _subscribe(self, images: ImageTopic) -> None:
-        """Once its driver is found, since the best available reliability is settled only then."""
-        if not self._subscribed and self.count_publishers(images.name):
-            self.create_subscription(Image, images.name, images.put, IMAGE_QOS)
-            self._subscribed = True
-
-    def _track(self) -> None:
-        tracker, start, last = TipTracker(self.settings, self._rest), time_ns(), None
-        for time, frame in self._camera.frames():
-            stamp = nanoseconds(time) + (0 if self._camera.live else start)
-            if last is None and self._camera.live and abs(stamp - time_ns()) > OLDEST:
-                raise InputError(
-                    f"{self._camera.name} stamps its frames by another clock, "
-                    f"{(stamp - time_ns()) / SECOND:+,.0f} s from this host's"
-                )
-            if self._stop.wait(0 if self._camera.live else max(stamp - time_ns(), 0) / SECOND):
-                return
-            if last is None or stamp > last:  # a driver may give a frame twice
-                self._tracked.put((stamp, self._rest[:, 1] - tracker.update(frame, time)[:, 1]))
-                last = stamp
+        return topic or IMAGE.name
 
     def _tick(self, now: int) -> None:
-        if self._tracking is None:
-            self._tracking, self._heard = self._thread.submit(self._track), now
-        if frames := [self._tracked.get() for _ in range(self._tracked.qsize())]:
-            self._heard = now
+        if frames := self._feed.take(now):
             self._publish(*map(np.array, zip(*frames, strict=True)))
-        elif now - self._heard > SILENCE:
-            ended = self._tracking.done() and self._tracking.result() is None
-            if ended and not self._camera.live:
-                self.finished = True
-            else:
-                self._health.report(now, f"{self._camera.name} gives no frames")
+        elif fault := self._feed.silence(now):
+            self._health.report(now, fault)
 
     def _publish(self, stamps: Floats, deflection: Floats) -> None:
         stamp = int(stamps[-1])
