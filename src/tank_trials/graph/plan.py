@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from neuromast_core.parameters import Parameters
+from tank_trials.graph.pose import LOCATOR
 from tank_trials.graph.scenario import MANUAL_ROLE, SIMULATED, Robot, Scenario
 from tank_trials.graph.system import System, Topic
 
@@ -91,7 +92,8 @@ def plan_nodes(scenario: Scenario) -> list[NodePlan]:
             if role == body:
                 worlds.setdefault(afloat := host, []).append(plan)
             elif role.shared and node == role.node:
-                shared.setdefault((robot.system, role.name, node, host), []).append(name)
+                system = "" if role.name == LOCATOR.name else robot.system  # one camera sees all
+                shared.setdefault((system, role.name, node, host), []).append(name)
             else:
                 nodes.append(plan)
         for kind in robot.sensor_kinds if robot.backend in SIMULATED else ():

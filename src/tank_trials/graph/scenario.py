@@ -21,6 +21,7 @@ from tank_trials.graph.calibration import Calibration
 from tank_trials.graph.checks import Checks
 from tank_trials.graph.middleware import choose_fast_dds
 from tank_trials.graph.mounts import carrying, find_sensor
+from tank_trials.graph.pose import check_locators, locators
 from tank_trials.graph.system import (
     EXTERNAL,
     REAL_BACKENDS,
@@ -143,6 +144,7 @@ class Robot(Parameters):
             if role.backends is None or self.backend in role.backends
             if role.name not in self.external
         ]
+        usual += locators(self.nodes, self.backend, self.replace)
         return usual + [Role(n, node, type(self.nodes[n])) for n, node in self.extra.items()]
 
     @property
@@ -323,6 +325,11 @@ class Scenario(Parameters):
                 "the replay backend is for every robot at once, and needs a recording; "
                 "use `neuromast replay RUN_OR_BAG` or replay.launch.py"
             )
+        return self
+
+    @model_validator(mode="after")
+    def _locators_agree(self) -> Self:
+        check_locators(self)
         return self
 
     @property
