@@ -5,8 +5,9 @@
 
 /**/plant:  # sim
   ros__parameters:
-    tank: [9.0, 9.0]           # m
     release: [1.5, 4.5, -1.5]  # m
+    water:
+      tank: [9.0, 9.0]  # m
 
 /**/servos:  # hardware
   ros__parameters:

@@ -66,7 +66,7 @@ def test_a_plain_controller_drives_through_the_guard_and_a_second_disarms(tmp_pa
 
 
 def test_a_joystick_takes_the_robot_from_its_policy(tmp_path):
-    with opened(tmp_path / "run", "replace.manual=external") as peer:
+    with opened(tmp_path / "run", "replace.manual=external", "water.jets=[]") as peer:
         joystick = peer("teleop_twist_joy_node")
         joystick.steer("carl1", 0.07, "manual/cmd_vel")
         truth = joystick.hear(Odometry, "/carl1/ground_truth")
@@ -168,7 +168,8 @@ def test_a_policy_has_its_own_parameters_sees_time_and_depth_and_sets_the_speed(
     assert speeds == pytest.approx([0] * 9 + [0.1] * 9, abs=0.01)
     assert replayed(folder)["identical"]
     batch = ("plume", "evaluate", f"--policy=random,{policy}", "--trials=5", "--duration=60")
-    scores = in_process(*batch, "--set=navigator.parameters.until=999")["policies"]
+    resting = "--set=navigator.parameters.until=999", "--set=plant.carried=false"
+    scores = in_process(*batch, *resting)["policies"]
     assert (scores[policy]["episodes"], scores["random"]["episodes"] > 0) == (0, True)
     with pytest.raises(InputError, match="did you mean 'until'"):
         scenario("navigator.parameters.untl=1", policy=policy)

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from pkgutil import resolve_name
 from types import SimpleNamespace
 from typing import Any
 
 from neuromast_core.parameters import settings_in
 from neuromast_core.terminal import Advance, unseen
-from tank_trials.analysis.findings import TRUTH, Analysis, Columns, Recording, Series
+from tank_trials.analysis.findings import TRUTH, Columns, Recording, Series
+from tank_trials.analysis.in_water import analysis_of
 from tank_trials.analysis.interruptions import changes_in, control_of, lag_faults, to_overhear
 from tank_trials.analysis.series import read_series
 from tank_trials.analysis.tracks import attached_track
@@ -78,8 +78,3 @@ def _measured(poses: Series, robot: Robot) -> Series:
     filmed = settings_in(robot.nodes, LOCATOR.name, LocatorSettings).frames is not None
     whole = poses.values[:, -1].all() and not filmed
     return Series(poses.time, poses.values[:, : -1 if whole else 2])
-
-
-def analysis_of(robot: Robot) -> Analysis:
-    analysis: Analysis = resolve_name(robot.kind.analysis)
-    return analysis

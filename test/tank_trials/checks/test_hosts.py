@@ -20,6 +20,7 @@ from trials import (
 )
 
 HOSTS = f"hosts={{base: {ADDRESSES['base']}, pi: {ADDRESSES['pi']}}}"
+STILL = "--set=water.jets=[]"  # so that nothing but its motors can move it
 SPLIT = ("plume", "--set", HOSTS, "--set", "place.navigator=pi")
 OPEN_PROFILE = """<profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
 <participant profile_name="open" is_default_profile="true"><rtps/></participant></profiles>"""
@@ -53,7 +54,7 @@ def test_a_trial_spans_two_hosts_unseen_by_a_third_and_they_end_together(machine
 def test_a_third_machine_that_names_the_trial_cannot_arm_or_drive_and_can_stop(machines, tmp_path):
     base, pi, stranger = machines.values()
     folder, idle = tmp_path / "run", "replace.navigator=tank_trials.graph.node:TrialNode"
-    scenario = ("run", *SPLIT, "--set", idle, "--set", "guard.arm_in_simulation=false")
+    scenario = ("run", *SPLIT, STILL, "--set", idle, "--set", "guard.arm_in_simulation=false")
     pi.neuromast(*scenario, "--host", "pi")
     base.neuromast(*scenario, "--no-page", "--out", folder)
     wait_for_message(folder, "/carl1/ground_truth")
@@ -77,7 +78,10 @@ def test_a_third_machine_that_names_the_trial_cannot_arm_or_drive_and_can_stop(m
 
 def test_a_stop_reaches_a_guard_whose_link_was_cut_once_it_is_mended(machines, tmp_path):
     base, pi, _ = machines.values()
-    folder, scenario = tmp_path / "run", ("run", "plume", "--set", HOSTS, "--set=place.guard=pi")
+    folder, scenario = (
+        tmp_path / "run",
+        ("run", "plume", STILL, "--set", HOSTS, "--set=place.guard=pi"),
+    )
     pi.neuromast(*scenario, "--host", "pi")
     base.neuromast(*scenario, "--no-page", "--set=checks.end_trial=never", "--out", folder)
     wait_for_message(folder, "/carl1/drive")

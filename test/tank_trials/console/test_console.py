@@ -20,7 +20,7 @@ from tank_trials.console.shapes import BLUE, RED
 from tank_trials.runner.network import ros_context
 from trials import messages, neuromast, neuromast_here, speed, wait_for_message, wait_until
 
-PLUME = ("run", "plume", "--no-page")
+PLUME = ("run", "plume", "--no-page", "--set=plant.carried=false")  # only its motors move it
 
 
 def shows(page, colour):

@@ -37,7 +37,7 @@ def says(page, text):
 
 
 def test_a_stop_outlasts_a_stalled_guard_and_a_dead_node_is_named(live, page):
-    _, folder = live("plume", "--processes")
+    _, folder = live("plume", "--processes", "--set=water.jets=[]")
     wait_for_message(folder, "/carl1/drive")
     os.kill(guard := process_of(folder, "/carl1/guard"), signal.SIGSTOP)
     try:

@@ -73,7 +73,7 @@ def rig(tmp_path):
         def build(*settings):
             loaded = scenario(
                 "replace.navigator=own_nodes:Puppet",
-                "plant={release: [1, 0.3, 0], speed_error: 0}",
+                "plant={release: [1, 0.3, 0], speed_error: 0, carried: false}",
                 *settings,
             )
             run = Run.create(loaded, tmp_path / "run")

@@ -39,7 +39,9 @@ def robots():
     shipped = scenario(name="tank").robots
     own = {"arm": f"{__name__}:arm", "bare": f"{__name__}:bare", "plain": None}
     return shipped | {
-        name: SimpleNamespace(kind=replace(shipped["seamour1"].kind, description=d), own_topics=())
+        name: SimpleNamespace(
+            kind=replace(shipped["seamour1"].kind, description=d), own_topics=(), sensors={}
+        )
         for name, d in own.items()
     }
 
@@ -95,6 +97,13 @@ def test_a_pose_puts_the_robot_in_the_tank_once_a_stamp(robots):
     assert (placed.header.frame_id, placed.child_frame_id) == ("tank", "w/base_link")
     assert placed.transform.translation.y == 2
     assert not tree.moved("odometry", odometry)
+
+
+def test_a_sensor_has_a_frame_on_its_link():
+    mounted = scenario("sensors.imu={link: head, position: [0.1, 0, 0]}", name="gait")
+    frame = Tree("seamour1", mounted.robots["seamour1"]).static[-1]
+    assert (frame.header.frame_id, frame.child_frame_id) == ("seamour1/head", "seamour1/imu")
+    assert frame.transform.translation.x == 0.1
 
 
 def test_the_whisker_head_stands_still_while_its_cylinder_moves(robots):
