@@ -105,7 +105,7 @@ def serve(executable: str, arguments: Sequence[str]) -> NoReturn:
             try:
                 executor.add_node(node)
                 with nudged(executor, node):
-                    while not (stop_requested() or node.finished):
+                    while not stop_requested() and node.keeps_running():
                         executor.spin_once(SPIN_TIMEOUT)
             finally:
                 node.close()

@@ -122,7 +122,7 @@ class Lab(Peer):
 
     def __init__(self, host, chip):
         [(self.robot, self.entry)] = host.trial.run.scenario.robots.items()
-        super().__init__(host.executor, host.trial.context, "lab", self.robot)
+        super().__init__(host.executor, host.trial.context, "lab", self.robot, host.nodes)
         self.host, self.chip, self.run = host, chip, host.trial.run
         self.nodes = {node.plan.role: node for node in host.nodes}
         self.hear(DiagnosticArray, "/diagnostics")

@@ -12,8 +12,9 @@ from neuromast.msg import PitotReading
 class Peer(Node):
     """Publishes, listens and calls by name, and spins an executor while it waits."""
 
-    def __init__(self, executor, context, name="peer", namespace=None):
+    def __init__(self, executor, context, name="peer", namespace=None, beside=()):
         super().__init__(name, namespace=namespace, context=context, use_global_arguments=False)
+        self._beside = beside
         self.heard, self._spinner, self._outputs = defaultdict(list), executor, {}
         executor.add_node(self)
 
@@ -25,6 +26,8 @@ class Peer(Node):
             pause = time.monotonic() + 0.01
             while time.monotonic() < pause:
                 self._spinner.spin_once(0.01)
+            for node in self._beside:
+                node.keeps_running()
         return result
 
     def hear(self, kind, topic, qos=1000):

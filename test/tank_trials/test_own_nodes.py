@@ -35,7 +35,7 @@ def opened(folder, *settings, backend="sim"):
     with contained(run, plan_nodes(run.scenario), lock_step=False) as trial, ExitStack() as stack:
 
         def peer(name):
-            made = Peer(trial.executor, trial.trial.context, name)
+            made = Peer(trial.executor, trial.trial.context, name, beside=trial.nodes)
             stack.callback(made.destroy_node)
             return made
 
@@ -108,6 +108,7 @@ def test_the_command_names_an_external_node_of_the_wrong_type_that_was_there_fir
         teleop.destroy_node()
     assert done.returncode == 1
     assert "as geometry_msgs/msg/Twist; make it geometry_msgs/msg/TwistStamped" in done.stdout
+    assert "Traceback" not in done.stdout + done.stderr
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import numpy as np
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
-from neuromast_core.errors import unknown
+from neuromast_core.errors import InputError, unknown
 from neuromast_core.parameters import Parameters
 from neuromast_core.seeds import stream
 from tank_trials.graph.assignment import Assignable, Assignment, Supplied
@@ -49,6 +49,7 @@ class TrialNode(Node, Assignable, Generic[Settings]):  # type: ignore[misc]
         self.closed = False
         self.finished = False
         """Set this to end the trial."""
+        self._refused: InputError | None = None
         self.outputs: dict[str, Output] = {}
         self.inputs: list[str] = []
         self._clock_stamp = 0
@@ -172,10 +173,23 @@ class TrialNode(Node, Assignable, Generic[Settings]):  # type: ignore[misc]
         """Steps of `period` ns from the start of the trial, which is `now` on the wall clock."""
         return Cadence(period, (0 if self.assignment.simulated else now) + delay)
 
-    def every(self, period: float, action: Callable[[], None]) -> None:
+    def every(self, period: float, action: Callable[[], None]) -> Any:
         """Call `action` every `period` seconds of real time, until the node closes."""
-        steady = Clock(clock_type=ClockType.STEADY_TIME)
-        self.create_timer(period, lambda: None if self.closed else action(), clock=steady)
+
+        def act() -> None:
+            try:
+                if not (self.closed or self._refused):
+                    action()
+            except InputError as error:  # the executor would log it as a crash
+                self._refused = error
+
+        return self.create_timer(period, act, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def keeps_running(self) -> bool:
+        """Asked between spins. It raises what an action of `every` refused."""
+        if self._refused:
+            raise self._refused
+        return not self.finished
 
     def call(self, client: Any, request: Any) -> Any:
         """Call a service of the trial without waiting; lock-step waits for it instead."""

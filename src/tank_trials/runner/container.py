@@ -71,7 +71,7 @@ class Container:
         conductor = self.conductor
         robots = self.trial.run.scenario.robots.values()
         step = min(nanoseconds(robot.kind.step) for robot in robots)
-        while not stop_requested() and not any(node.finished for node in self.nodes):
+        while not stop_requested() and all(node.keeps_running() for node in self.nodes):
             if conductor and self.trial.lock_step and conductor.everyone_ready():
                 conductor.advance(step)
                 self.settle()

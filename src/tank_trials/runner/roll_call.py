@@ -40,7 +40,7 @@ class Attendance:
         self._publisher = node.create_publisher(RollCall, ROLL_CALL.name, QOS[ROLL_CALL.qos])
         roll.follow(node)
         self._announce(RollCall.PRESENT)
-        self._poll = node.create_timer(POLL_PERIOD, self._announce_when_connected)
+        self._poll = node.every(POLL_PERIOD, self._announce_when_connected)
 
     def sign_off(self) -> None:
         self._poll.cancel()
