@@ -180,6 +180,7 @@ def tracked(folder, rest, offset=0):
         while not any("frames a second" in line for line in said):
             assert time.monotonic() < deadline, said
             host.executor.spin_once(0.05)
+            assert all(node.keeps_running() for node in host.nodes)
     return sent, batches, said
 
 

@@ -90,7 +90,7 @@ def explain(
     with progress("explaining") as advance:
         explained = explanation.explain(loaded, network)
         advance(0.5)
-        result: Metrics = {"model": str(model), "seed": loaded.seed}
+        result: Metrics = {"model": str(model), "seed": loaded.seed, "carried": body.carried}
         result |= explanation.scored(explained, loaded, trials, model)
         if out:
             write_text(out / "explanation.json", json.dumps(result, indent=1))
@@ -106,6 +106,7 @@ def explain(
             f"{metrics['finds_per_hour']:.0f} finds an hour"
             for name, metrics in (("network", result["ddqn"]), ("rule", rule))
         ),
+        *([] if body.carried else ["Scored as in the paper, with plant.carried=false"]),
         "To use the rule: --policy gradient "
         f"--set navigator.signal_to_noise={rule['signal_to_noise']:.2f}",
     ]

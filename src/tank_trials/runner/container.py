@@ -62,7 +62,7 @@ class Container:
                 self.executor.add_node(node)
             if refusals:
                 raise RefusalError(refusals)
-            if not self.trial.lock_step:
+            if plans and not self.trial.lock_step:
                 releasing.enter_context(nudged(self.executor, self.nodes[0]))
             yield
 

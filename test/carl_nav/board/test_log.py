@@ -21,6 +21,7 @@ ARMED_AT = 1_800_000_000  # s since 1970
 MISSION = (
     *("navigator.onboard=true", "board.delay=1", "pitot.coefficient_squared=0.31"),
     *("plant.release=[0.4, 0.3, 1.571]", "water.jets=[[0.45, 0.9]]", "plant.spacing=0.1"),
+    "plant.carried=false",
 )
 
 

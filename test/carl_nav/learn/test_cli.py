@@ -37,6 +37,7 @@ def test_a_distilled_rule_scores_the_same_as_a_gradient_policy(tmp_path):
     assert (tmp_path / "why/explanation.png").stat().st_size
     setting = f"navigator.signal_to_noise={result['rule']['signal_to_noise']}"
     options = "--policy", "gradient,ddqn", "--duration", 30, "--set", setting
+    options += "--set", f"plant.carried={result['carried']}"
     scores = in_process("plume", "evaluate", *shared, *options)["policies"]
     assert scores["gradient"]["success"] == result["rule"]["success"]
     assert scores["ddqn"]["success"] == result["ddqn"]["success"]
