@@ -18,7 +18,7 @@ DEFLECTIONS = Topic(
     "sensor", "The twelve tips in each camera frame since the last message.")
 ESTIMATES = (
     Topic("wake", "neuromast/msg/WakeDetection", "estimator", 1 / UPDATE_PERIOD, "estimate",
-          "Whether it feels a wake, feels none, or cannot tell yet."),
+          "Whether it feels a wake, feels none, cannot place what it feels, or cannot tell yet."),
     Topic("source", "geometry_msgs/msg/PoseWithCovarianceStamped", "estimator", None, "estimate",
           "While it feels a wake, the source in the head's frame: x upstream, y to the left."),
 )

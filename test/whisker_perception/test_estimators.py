@@ -12,7 +12,7 @@ from whisker_perception.learn.networks import random_layers
 from whisker_perception.learn.paper_training import cross_validate, samples_of
 from whisker_perception.learn.training import train
 from whisker_perception.method import matrices, paper, spectra
-from whisker_perception.method.estimates import Estimate
+from whisker_perception.method.estimates import Doubt, Estimate
 from whisker_perception.method.follower import follow
 from whisker_perception.method.layout import RATE
 from whisker_perception.method.likelihood import SpectralLikelihood, Spread
@@ -177,6 +177,38 @@ def test_the_eddies_of_a_much_faster_stream_are_not_taken_for_a_wake(record):
     assert score(shipped, [free]) == {"false_alarms": 0}
 
 
+def test_best_turns_down_no_wake_like_those_that_it_learnt(best, unseen):
+    scores = score(best, unseen)
+    assert (scores["detected"], scores["turned_down"]) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        pytest.param(lambda one, _: one[..., ::-1], id="numbered backwards"),
+        pytest.param(lambda one, _: 1000 * one, id="in mm"),
+        pytest.param(lambda one, _: 2 * one, id="at another scale"),
+        pytest.param(lambda one, other: one + other, id="two sources"),
+    ],
+)
+def test_best_places_nothing_that_is_unlike_what_it_learnt(best, unseen, spoil):
+    found = best.estimate(spoil(*(each.windows(25, 3) for each in unseen[:2])))
+    assert (found.wake.tolist(), found.doubt.tolist()) == ([False], [Doubt.UNFAMILIAR])
+
+
+@pytest.mark.parametrize("place", [(0.01, 0.88), (0.15, 0.6)])
+def test_best_does_not_place_a_source_beyond_its_training_positions(best, record, place):
+    found = best.estimate(record(place).windows(25, 3))
+    assert found.doubt.all()
+    assert not found.wake.any()
+
+
+@pytest.mark.parametrize("water", [{"speed": 0.375}, {"vibration": 0.05}])
+def test_a_livelier_free_stream_is_at_no_time_a_wake(record, water):
+    free = record(None, 40, **water).deflection[None]
+    assert not follow(load_model("best"), EstimatorSettings(), free).wake.any()
+
+
 def test_no_model_answers_with_most_whiskers_lost(best, published, unseen):
     window = unseen[0].windows(25, 3)[:1].copy()
     window[:, -600:, :7] = np.nan
@@ -189,7 +221,7 @@ def test_no_model_answers_with_most_whiskers_lost(best, published, unseen):
 def test_the_ninety_percent_region_holds_ninety_percent_of_a_gaussian():
     covariance = np.array([[1.0, 1.5], [1.5, 4.0]])
     truth = stream(0, "").multivariate_normal([0, 0], covariance, 20_000)
-    held = Estimate(0 * truth, np.tile(covariance, (len(truth), 1, 1)), None).holds(truth)
+    held = Estimate.without_doubt(0 * truth, np.tile(covariance, (len(truth), 1, 1))).holds(truth)
     assert held.mean() == pytest.approx(0.9, abs=0.01)
 
 

@@ -77,6 +77,16 @@ def test_no_wake_is_said_and_is_not_silence(model_file, tmp_path):
     assert result.metrics["robots"]["head"]["missing"] == [0] * 4 + [1] + [0] * 7
 
 
+def test_a_flow_unlike_the_models_is_said_to_be_so_and_gives_no_source(tmp_path):
+    settings = ("plant.source=null", "plant.vibration=0.08")
+    result = run_scenario(tmp_path / "run", *settings, name="whisker", duration=6, page=True)
+    states = [m.state for m in messages(result.run.folder, "/head/wake")]
+    assert states == [WakeDetection.WAITING] * 2 + [WakeDetection.UNFAMILIAR] * 4
+    assert not messages(result.run.folder, "/head/source")
+    assert result.metrics["robots"]["head"]["turned_down"] == 4
+    assert "4 of 4 updates were like nothing" in (result.run.folder / "report.html").read_text()
+
+
 def test_the_hardware_backend_tracks_a_video_and_ends_with_it(tunnel, tmp_path):
     shaken = tunnel((0.05, 0.4))
     tips = shaken.tips(120)[::4]

@@ -27,6 +27,7 @@ INNER, FEWEST_INNER = 0.85, 4  # of the sites' extent; sites
 SHRINKAGE = 0.1  # of each feature's variance, added to keep the scatter invertible
 MISFIT = 0.3  # of the error at a site that is left out, as a variance
 SURGE = 0.6  # of the whiskers' swing; on the simulated head, what 5% more speed does
+ACCEPTED = 0.98  # of the windows at sites that are left out
 FEWEST_BLOCKS = 48  # with every tip seen, of a recording; about 15 s
 
 
@@ -72,11 +73,15 @@ def train_best(recordings: Sequence[Recording], seed: int, advance: Advance = un
     left_out = []
     for held in folds:
         others = mapped(~np.isin(np.arange(len(sourced)), held))
-        left_out.append(_squared_errors(others, [sourced[number] for number in held]))
+        left_out.append(_faults(others, [sourced[number] for number in held]))
         advance(len(left_out) / (len(folds) + 1))
-    bounds = map(_widening, (_squared_errors(whole, sourced), np.concatenate(left_out)))
-    widening = np.sqrt(np.multiply(*bounds))
-    return replace(whole, widening=widening, threshold=_threshold(whole, name, stillness))
+    learned, missed = _faults(whole, sourced), np.concatenate(left_out)
+    return replace(
+        whole,
+        widening=np.sqrt(_widening(learned[:, :2]) * _widening(missed[:, :2])),
+        leniency=max(float(np.quantile(missed[:, 2], ACCEPTED)), 1),
+        threshold=_threshold(whole, name, stillness),
+    )
 
 
 def _inner(sites: Floats) -> Ints:
@@ -86,15 +91,14 @@ def _inner(sites: Floats) -> Ints:
     return np.flatnonzero(inside | (inside.sum() < FEWEST_INNER))
 
 
-def _squared_errors(wake_map: WakeMap, recordings: Sequence[Recording]) -> Floats:
-    """[windows, 2], in units of the variances that were claimed for them."""
+def _faults(wake_map: WakeMap, recordings: Sequence[Recording]) -> Floats:
+    """[windows, 3]: the squared errors over the variances that were claimed, and strangeness."""
+    rows = []
     found = estimates(BestEstimator(wake_map), recordings)
-    return np.concatenate(
-        [
-            ((each.position - truth) ** 2 / each.covariance.diagonal(0, 1, 2))[each.known]
-            for each, truth in zip(found, positions(recordings), strict=True)
-        ]
-    )
+    for each, truth in zip(found, positions(recordings), strict=True):
+        squared = (each.position - truth) ** 2 / each.covariance.diagonal(0, 1, 2)
+        rows.append(np.column_stack([squared, each.strangeness])[each.known])
+    return np.concatenate(rows)
 
 
 def _threshold(wake_map: WakeMap, name: str, stillness: Floats) -> float:

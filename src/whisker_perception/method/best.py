@@ -7,7 +7,7 @@ import numpy as np
 
 from neuromast_core.arrays import Floats, Ints
 from neuromast_core.threads import one_thread
-from whisker_perception.method.estimates import FEWEST_SEEN, Estimate
+from whisker_perception.method.estimates import FEWEST_SEEN, Doubt, Estimate
 from whisker_perception.method.layout import ACROSS_TIME, RATE, WHISKERS
 from whisker_perception.method.likelihood import (
     PATTERNS,
@@ -28,6 +28,9 @@ SHIFT_WIDTH = 0.7  # columns RMS
 TRACK_DEGREE = 2  # of the polynomial in time that is that track
 USUALLY_SEEN = 0.75  # of a window's blocks, for a feature to be used
 OFF_SPEED = np.array([0.12, 0.2])  # RMS error of x and of y, over y, for each unit of log speed
+# The mean square of the whitened errors that is still familiar. It grows with the number of
+# independent blocks, since averaging removes their scatter and leaves the map's own faults.
+FAMILIAR, FAMILIAR_GROWTH = 1.75, 0.125
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +58,8 @@ class WakeMap:
     """Of the variances of x and y, such that the 90% region holds 90%."""
     threshold: float
     """The log-likelihood by which a source must beat the free stream."""
+    leniency: float = 1.0
+    """A factor on `FAMILIAR`, for a map whose sites are too far apart to meet it."""
 
 
 class BestEstimator:
@@ -82,17 +87,21 @@ class BestEstimator:
 
     def estimate(self, windows: Floats) -> Estimate:
         moments, wake = np.full((len(windows), 2, 2), np.nan), np.zeros(len(windows), bool)
+        strangeness, at_edge = np.zeros(len(windows)), np.zeros(len(windows), bool)
         for index, window in enumerate(windows):
             if found := self._locate(window):
-                moments[index], wake[index] = found
-        return Estimate(moments[..., 0], moments[..., 1, None] * np.eye(2), wake)
+                moments[index], wake[index], strangeness[index], at_edge[index] = found
+        doubt = np.select([~wake, strangeness > 1, at_edge], list(Doubt), Doubt.NONE)
+        covariance = moments[..., 1, None] * np.eye(2)
+        return Estimate(moments[..., 0], covariance, wake & (doubt == 0), doubt, strangeness)
 
     def evidence(self, blocks: Blocks) -> Floats:
         """The log-likelihood by which a source beats the free stream, in each block."""
         return _evidence(self._spectral.of(blocks))
 
-    def _locate(self, window: Floats) -> tuple[Floats, bool] | None:
-        """The mean and variance of x and of y, and whether the last block is of a wake."""
+    def _locate(self, window: Floats) -> tuple[Floats, bool, float, bool] | None:
+        """The mean and variance of x and of y; whether the last block is of a wake; how strange
+        the window is; and whether the source is at the edge of the hypotheses."""
         blocks, usable = _usable_blocks(window)
         if len(window) // RATE - ACROSS_TIME not in usable:
             return None
@@ -113,10 +122,13 @@ class BestEstimator:
             features = self._features_at_usual_speed(recent, speed)
             if not len(features):
                 return None
-        moments = np.array([across[-1], self._distance(features, track)])
+        chances, strangeness = self._distance(features, track)
+        within = self._columns[1] < across[-1, 0] < self._columns[-2]
+        at_edge = not (within and 0 < chances.argmax() < FINE_ROWS - 1)
+        moments = np.array([across[-1], _moments(self._rows, chances)])
         moments[:, 1] *= self.map.widening
         moments[:, 1] += (OFF_SPEED * np.log(speed) * moments[1, 0]) ** 2
-        return moments, wake
+        return moments, wake, strangeness, at_edge
 
     def _features_at_usual_speed(self, deflection: Floats, speed: float) -> Floats:
         """Without the means, since the rest positions may be of either speed."""
@@ -128,8 +140,8 @@ class BestEstimator:
         features[:, :WHISKERS] = np.nan
         return features
 
-    def _distance(self, features: Floats, track: Floats) -> Floats:
-        """Compares the mean signature with that expected along the track, at each distance."""
+    def _distance(self, features: Floats, track: Floats) -> tuple[Floats, float]:
+        """How likely the mean signature is along the track at each distance, and how strange."""
         used = np.isfinite(features).mean(axis=0) >= USUALLY_SEEN
         used |= np.isfinite(features[-1]) & ~used.any()
         # Each block is shared between the two columns that it lies between.
@@ -145,7 +157,8 @@ class BestEstimator:
         cost = errors**2 @ (1 / (1 - scatter_share + scatter_share / independent))
         cost = cost.reshape(len(SHIFTS), -1)
         weights = np.log(self._rows) - (cost + (SHIFTS[:, None] / SHIFT_WIDTH) ** 2) / 2
-        return _moments(self._rows, _likelihoods(weights).sum(axis=0))
+        familiar = self.map.leniency * (FAMILIAR + FAMILIAR_GROWTH * independent)
+        return _likelihoods(weights).sum(axis=0), cost.min() / used.sum() / familiar
 
     @one_thread()  # these are kept, so they must not depend on who asks first
     def _decorrelated(self, pattern: bytes) -> tuple[Floats, Floats]:

@@ -1,13 +1,24 @@
 """What an estimator is given, and what it gives back."""
 
+from enum import IntEnum
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from neuromast_core.arrays import Flags, Floats
+from neuromast_core.arrays import Flags, Floats, Ints
 
 FEWEST_SEEN = 0.5  # of the whiskers, for any estimate
 REGION = -2 * np.log(1 - 0.9)  # the squared Mahalanobis distance that bounds the 90% region
+
+
+class Doubt(IntEnum):
+    """Why something that is felt cannot be placed."""
+
+    NONE = 0
+    UNFAMILIAR = 1
+    """No position that was learned explains it."""
+    OUT_OF_RANGE = 2
+    """It is best explained at the very edge of those positions."""
 
 
 class Estimate(NamedTuple):
@@ -16,7 +27,16 @@ class Estimate(NamedTuple):
     covariance: Floats
     """m², [batch, 2, 2]."""
     wake: Flags
-    """Whether there is one."""
+    """Whether there is one, and it can be placed."""
+    doubt: Ints
+    """A `Doubt`, [batch]."""
+    strangeness: Floats
+    """How badly the best position explains what is felt, [batch]. Over 1 is unfamiliar."""
+
+    @classmethod
+    def without_doubt(cls, position: Floats, covariance: Floats) -> "Estimate":
+        wake = np.isfinite(position.sum(axis=1))
+        return cls(position, covariance, wake, np.full(len(wake), Doubt.NONE), np.zeros(len(wake)))
 
     @property
     def known(self) -> Flags:

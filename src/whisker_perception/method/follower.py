@@ -35,7 +35,7 @@ class Follower:
         state, covariance = self._predicted(delay)
         position, spread = measured.position.copy(), measured.covariance.copy()
         position[felt, 0], spread[felt, 0, 0] = state[felt, 0], covariance[felt, 0, 0]
-        return Estimate(position, spread, felt)
+        return measured._replace(position=position, covariance=spread, wake=felt)
 
     def _correct(self, x: Floats, variance: Floats) -> None:
         state, covariance = self._predicted(np.full(len(x), float(UPDATE_PERIOD)))

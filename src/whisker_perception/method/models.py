@@ -101,6 +101,7 @@ def _map(tensors: dict[str, Floats]) -> WakeMap:
         "shedding_bin": int(tensors["shedding_bin"].item()),
         "shedding": Shedding(*tensors["shedding"].tolist()),
         "threshold": tensors["threshold"].item(),
+        "leniency": tensors.get("leniency", np.ones(1)).item(),  # 0.1.0 stored none
     }
     parts |= {each.name: tensors[each.name] for each in fields(WakeMap) if each.name not in parts}
     return WakeMap(**parts)

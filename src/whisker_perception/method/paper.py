@@ -75,4 +75,4 @@ class PaperEstimator:
             enough = (np.isfinite(inputs).mean(axis=(2, 3)) >= FEWEST_SEEN).all(axis=1)
             position[:, axis] = np.where(enough, network.predict(inputs), np.nan)
         covariance = np.tile(np.diag(self.variances), (len(windows), 1, 1))
-        return Estimate(position, covariance, np.isfinite(position.sum(axis=1)))
+        return Estimate.without_doubt(position, covariance)

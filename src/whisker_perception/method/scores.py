@@ -35,7 +35,7 @@ def estimates(estimator: Estimator, recordings: Sequence[Recording]) -> list[Est
 
 
 def score(estimator: Estimator, recordings: Sequence[Recording]) -> dict[str, float | None]:
-    """A window in which it feels no wake is still scored by its position."""
+    """A window in which it feels no wake, or is in doubt, is still scored by its position."""
     scores: dict[str, float | None] = {}
     if sourced := with_source(recordings):
         each = estimates(estimator, sourced)
@@ -45,6 +45,7 @@ def score(estimator: Estimator, recordings: Sequence[Recording]) -> dict[str, fl
         if pooled.known.any():
             answered, truth = Estimate._make(p[pooled.known] for p in pooled), truth[pooled.known]
             scores |= accuracy(answered, truth) | {"detected": float(answered.wake.mean())}
+            scores["turned_down"] = float(answered.doubt.astype(bool).mean())
             for axis, name in enumerate("xy"):
                 scores[f"r_{name}"] = correlation(answered.position[:, axis], truth[:, axis])
     if free := free_stream(recordings):

@@ -8,7 +8,7 @@ from geometry_msgs.msg import PoseWithCovarianceStamped
 from neuromast.msg import WakeDetection
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import SECOND, stamp_of, stamped
-from whisker_perception.method.estimates import Estimate
+from whisker_perception.method.estimates import Doubt, Estimate
 from whisker_perception.method.follower import Follower
 from whisker_perception.method.frame_batches import unpacked
 from whisker_perception.method.models import load_model
@@ -16,6 +16,10 @@ from whisker_perception.method.resampling import Backlog
 from whisker_perception.settings import UPDATE_PERIOD, EstimatorSettings
 
 UNKNOWN = 1e6  # the variance of the height and the angles, which whiskers do not give
+DOUBTED = {
+    Doubt.UNFAMILIAR: WakeDetection.UNFAMILIAR,
+    Doubt.OUT_OF_RANGE: WakeDetection.OUT_OF_RANGE,
+}
 
 
 class EstimatorNode(TrialNode[EstimatorSettings]):
@@ -46,6 +50,7 @@ class EstimatorNode(TrialNode[EstimatorSettings]):
 
     def _publish(self, estimate: Estimate, stamp: int) -> None:
         state = WakeDetection.WAKE if estimate.wake[0] else WakeDetection.NO_WAKE
+        state = DOUBTED.get(estimate.doubt[0], state)
         detection = WakeDetection(state=state if estimate.known[0] else WakeDetection.WAITING)
         detection.header.frame_id = self._frame
         self._detections.publish(stamped(detection, stamp))

@@ -16,6 +16,14 @@ from whisker_perception.report import figures
 from whisker_perception.settings import Scoring
 from whisker_perception.sim.settings import PlantSettings
 
+TURNED_DOWN = {
+    WakeDetection.UNFAMILIAR: (
+        "were like nothing that the model learnt; check the whiskers' order and units, and that "
+        "there is one cylinder, of the size that it was trained on"
+    ),
+    WakeDetection.OUT_OF_RANGE: "were of a source beyond the positions that the model learnt",
+}
+
 
 def examine(recording: Recording) -> Findings:
     if not {"wake", "deflections"} <= recording.series.keys():
@@ -25,9 +33,17 @@ def examine(recording: Recording) -> Findings:
     metrics: dict[str, Any] = {
         "updates": len(states),
         "wake_share": float(felt / judged) if judged else None,
+        "turned_down": int(np.isin(states, list(TURNED_DOWN)).sum()),
         "frames": int(tips.values[:, 0].sum()),
     }
     headline = f"a wake in {felt} of {judged} updates" if judged else "too little seen to tell"
+    if metrics["turned_down"]:
+        headline += f", and {metrics['turned_down']} turned down"
+    notices = [
+        f"{count} of {judged} updates {reason}"
+        for state, reason in TURNED_DOWN.items()
+        if (count := (states == state).sum())
+    ]
     facts = {"Updates": f"{len(states)}, of which {len(states) - judged} had seen too little"}
     latest = tips.values[:, 1 + WHISKERS :]
     pictures = {
@@ -37,7 +53,7 @@ def examine(recording: Recording) -> Findings:
     }
     if source := recording.series.get("source"):
         position, covariance = source.values[:, :2], source.values[:, 2:].reshape(-1, 2, 2)
-        estimate = Estimate(position, covariance, np.ones(len(position), bool))
+        estimate = Estimate.without_doubt(position, covariance)
         truth = _truth(recording, source.time)
         metrics["last_position_m"] = position[-1].tolist()
         x, y = 100 * position[-1]
@@ -52,7 +68,7 @@ def examine(recording: Recording) -> Findings:
     metrics["missing"] = missing.tolist()
     rows = [(number, f"{share:.1%}") for number, share in enumerate(missing, 1) if share]
     tables = [Table("Missing tips", ("whisker", "frames"), rows)] if rows else []
-    return Findings(headline, metrics, facts, pictures, tables)
+    return Findings(headline, metrics, facts, pictures, tables, notices=notices)
 
 
 def _truth(recording: Recording, time: Floats) -> Floats:

@@ -20,7 +20,12 @@ MAGNIFIED = 5  # times, since a tip moves by millimetres
 SHARES = np.linspace(0, 1, 6)  # of a whisker's length
 BENT = SHARES**2 * (6 - 4 * SHARES + SHARES**2) / 3  # a cantilever under an even load, tip at 1
 CIRCLE = np.exp(1j * np.linspace(0, 2 * np.pi, 33))
-STATES = {WakeDetection.WAITING: "waiting", WakeDetection.NO_WAKE: "no wake"}
+STATES = {
+    WakeDetection.WAITING: "waiting",
+    WakeDetection.NO_WAKE: "no wake",
+    WakeDetection.UNFAMILIAR: "unfamiliar flow",
+    WakeDetection.OUT_OF_RANGE: "source out of range",
+}
 TUNNEL_CORNER, TUNNEL_SIZE = (-0.15, -0.25, -0.1), (1.15, 0.5)  # m, from the head
 
 

@@ -98,6 +98,7 @@ def described(name: str, scores: Mapping[str, Any]) -> str:
         "within_diameter": "{:.1%} within a diameter across".format,
         "worst_x_m": lambda value: f"{100 * value:.1f} cm at worst",
         "false_alarms": "{:.0%} false alarms".format,
+        "turned_down": lambda value: f"{value:.1%} turned down" if value else "",
         "unanswered": lambda value: f"{value:.0%} unanswered" if value else "",
     }
     said = filter(None, (phrase(scores[key]) for key, phrase in phrases.items() if key in scores))
