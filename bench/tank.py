@@ -30,9 +30,7 @@ ACTIVE = {
 }
 """Whether a modelled chip is driving anything. A `sim` robot is at rest once its plant has left."""
 ACTUATORS = {
-    "/carl_plant": None,
-    "/wake_swimmer_plant": None,
-    "/carl2/harness": "/carl2/board/status",
+    "/world": "/carl2/board/status",
     "/seamour1/servos": "/seamour1/servos/state",
 }
 

@@ -121,7 +121,8 @@ def test_a_studys_network_scores_what_the_study_says():
     [network] = study["networks"]
     scores = command(
         f"plume evaluate --policy ddqn --set navigator.model=study/{network['model']} "
-        f"--trials {study['trials']} --duration {study['scenario']['duration']}"
+        f"--trials {study['trials']} --duration {study['scenario']['duration']} "
+        "--set plant.carried=false"  # as the paper has it, and as it was trained
     )
     del network["ddqn"]["detection"]  # only a study gives it
     assert_holds(scores["policies"]["ddqn"], network["ddqn"])

@@ -17,8 +17,10 @@ class WallSense {
 
     Vec2 unexplained = measured - hull.acceleration();
     if (touching_) unexplained = unexplained - normal_ * dot(unexplained, normal_);
+    // A wall withholds no more than thrust should give. The rest is the push of eddies.
+    const Vec2 withheld = limited(unexplained, length(hull.acceleration()));
     shortfall_ =
-        rotated(shortfall_, turn) * (1 - kSamplePeriod / kMemory) + unexplained * kSamplePeriod;
+        rotated(shortfall_, turn) * (1 - kSamplePeriod / kMemory) + withheld * kSamplePeriod;
     if (ringing_ > 0) {
       --ringing_;
       shortfall_ = {};

@@ -61,7 +61,7 @@ class PlantSettings(Parameters):
     release: tuple[float, float, float] | None = None
     """m in the tank, facing along x. By default, side by side at one end, 1.5 m deep."""
     pool_depth: float = Field(4.0, gt=0, le=10_000)
-    """m. At the floor, the surface or a wall, the robot is put back where it was released."""
+    """m to the floor that stops it. Unless given, it is `water.depth` if there is one."""
 
 
 Nodes = Mapping[str, Parameters]

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
+from tank_trials.graph.mounts import sensor_kinds
 from tank_trials.graph.plan import CLOCK, DIAGNOSTICS, ROLL_CALL, robot_topics
 from tank_trials.graph.scenario import Robot, Scenario
 from tank_trials.graph.system import ENTRY_POINT_GROUP, Topic, find_system
@@ -33,6 +34,10 @@ def reference() -> str:
             parts += [f"### {name}: nodes.{role.name}", _parameters(role.parameters)]
         if system.scoring.model_fields:
             parts += [f"### {name}: scoring", _parameters(system.scoring)]
+    for name, kind in sensor_kinds().items():
+        parts += [f"## Sensor `{name}`", _topics(kind.topics), _parameters(kind.settings)]
+        if kind.roles:
+            parts.append(f"Nodes, as above: {', '.join(f'`{r.name}`' for r in kind.roles)}.")
     return "\n\n".join(parts)
 
 

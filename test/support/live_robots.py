@@ -14,7 +14,7 @@ from sensor_msgs.msg import FluidPressure, Image, Imu, JointState
 from std_srvs.srv import Trigger
 
 from carl_nav.nodes.pressure_topics import TOPICS as PRESSURES
-from carl_nav.sim.harness_node import HarnessNode
+from carl_nav.sim.harness_node import Board as ModelledBoard
 from carl_nav.sim.settings import HarnessSettings
 from flow_fields.field_file import writing_field
 from neuromast.msg import GuardState, ServoState
@@ -44,7 +44,7 @@ SERVOS = Path(__file__).parents[1] / "stored/calibrations/seamour1/0001.servos.y
 RNG = np.random.default_rng(0)
 
 
-class Board(HarnessNode):
+class Board(ModelledBoard):
     """The modelled board, where `hardware` expects a real one."""
 
     settings_model = HarnessSettings

@@ -66,8 +66,10 @@ def still_water(
 def swimming(source: Path, recorded: Recorded) -> Measurement:
     with _about(source):
         water = recorded.scenario.water if recorded.scenario and recorded.simulated else None
-        if water and (water.file or (water.jets and water.jet.speed)):
-            raise InputError("the jets were on; run it again with --set 'water.jets=[]'")
+        if water and not water.still:
+            raise InputError(
+                "the jets were on, or other flows; run it again with --set 'water.jets=[]'"
+            )
         readings, tare = recorded.swimming()
         noise = round(swimming_noise(readings), 2)
     figures = {"readings": len(readings), "tare": np.nan_to_num(tare).round(2).tolist()}

@@ -33,8 +33,10 @@ class PitotNode(TrialNode[PitotSettings]):
     def setup(self) -> None:
         self._readings = self.output("pitot")
         self._health = Health(self)
-        self._by_contact = self.assignment.mode != "alone"
-        inputs = {"pressures": self._on_pressures, "wall_contact": self._on_contact}
+        inputs: dict[str, Any] = {"pressures": self._on_pressures}
+        if self.full_topic("wall_contact") in self.assignment.topics:  # not on another robot
+            inputs["wall_contact"] = self._on_contact
+        self._by_contact = "wall_contact" in inputs and self.assignment.mode != "alone"
         inlets = self.join(inputs, optional=["wall_contact"])
         self.listen("tare", lambda tare: self._tares.append(stamp_of(tare) + TARE_DELAY))
         if self.assignment.mode == "alone":

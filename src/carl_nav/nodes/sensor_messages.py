@@ -7,9 +7,10 @@ import numpy as np
 from sensor_msgs.msg import Imu
 
 from carl_nav.board.samples import HORIZONTAL_MOTORS
-from carl_nav.method.datasheets import ACCELEROMETER_NOISE, GYRO_NOISE, SAMPLES
+from carl_nav.method.datasheets import SAMPLES
 from neuromast.msg import BoardStatus, PitotPressures, WallContact
 from neuromast_core.arrays import Floats
+from neuromast_core.datasheets import ACCELEROMETER_NOISE, GYRO_NOISE
 from tank_trials.graph.stamps import stamped
 
 BOARD_TOPICS = ("pressures", "imu", "board/status", "wall_contact")

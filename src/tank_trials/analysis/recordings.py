@@ -1,15 +1,15 @@
 """What a run's bag holds for each robot's analysis."""
 
 from dataclasses import dataclass, replace
-from pkgutil import resolve_name
 
 from neuromast_core.terminal import Advance, unseen
-from tank_trials.analysis.findings import TRUTH, Analysis, Recording
+from tank_trials.analysis.findings import TRUTH, Recording
+from tank_trials.analysis.in_water import analysis_of
 from tank_trials.analysis.interruptions import changes_in, control_of, lag_faults, to_overhear
 from tank_trials.analysis.series import read_series
 from tank_trials.analysis.tracks import attached_track
 from tank_trials.bags.reader import Bag
-from tank_trials.graph.scenario import Robot, Scenario
+from tank_trials.graph.scenario import Scenario
 from tank_trials.runs import Run
 
 
@@ -50,8 +50,3 @@ def read_recordings(run: Run, scenario: Scenario, advance: Advance = unseen) -> 
         robots[name] = replace(recording, control=control, changes=changes_in(recording, overheard))
         notices += [f"{name} {fault}" for fault in faults]
     return Recordings(run, scenario, robots, [*notices, *lag_faults(scenario, record)])
-
-
-def analysis_of(robot: Robot) -> Analysis:
-    analysis: Analysis = resolve_name(robot.kind.analysis)
-    return analysis

@@ -10,7 +10,9 @@ from neuromast_core.files import write_text
 from neuromast_core.terminal import Advance, unseen
 from tank_trials.analysis.differences import differences
 from tank_trials.analysis.findings import Findings, Recording
-from tank_trials.analysis.recordings import Recordings, analysis_of, read_recordings
+from tank_trials.analysis.in_water import analysis_of
+from tank_trials.analysis.overview import overview_of
+from tank_trials.analysis.recordings import Recordings, read_recordings
 from tank_trials.graph.loading import read_scenario
 from tank_trials.graph.overrides import Overrides
 from tank_trials.graph.scenario import Scenario
@@ -106,7 +108,8 @@ def report_on(recordings: Recordings, *, page: bool = True) -> Report:
     if page:
         from tank_trials.analysis.page import report_page  # no trial waits for this to begin
 
-        write_text(run.report_file, report_page(report, recordings.scenario, run.record()))
+        text = report_page(report, recordings.scenario, run.record(), overview_of(recordings))
+        write_text(run.report_file, text)
     return report
 
 

@@ -112,9 +112,9 @@ def settings_digest(scenario: Scenario, host: str) -> str:
     facts: list[object] = [scenario.simulated]
     plans = plan_nodes(scenario)
     facts.append([(plan.full_name, plan.host) for plan in plans])
-    for plan in (plan for plan in plans if plan.host == host):
+    for plan in (part for node in plans if node.host == host for part in node.parts or [node]):
         for robot in (scenario.robots[name] for name in plan.robots):
-            settings = robot.nodes[plan.role].model_dump_json()
+            settings = plan.settings_in(robot).model_dump_json()
             for file in robot.kind.models(robot.nodes):
                 settings = settings.replace(
                     json.dumps(str(file), ensure_ascii=False), digest_of(file)

@@ -25,8 +25,8 @@ def load_scenario(name_or_file: str | Path, overrides: Overrides | None = None) 
     scenario = read_scenario(name_or_file, overrides)
     if any(robot.backend in ("sim", "sil") for robot in scenario.robots.values()):
         scenario = _with_checked_water(scenario, name_or_file)
-    steps = dict.fromkeys(robot.kind.prepare for robot in scenario.robots.values())
-    for step in filter(None, steps):
+    steps = dict.fromkeys(s for robot in scenario.robots.values() for s in robot.preparations)
+    for step in steps:
         try:
             with one_thread():
                 scenario = imported(step)(scenario)

@@ -41,9 +41,10 @@ class Tuning:
             self._node.adopt(self._pending.popleft()[1])
 
     def _declare(self) -> None:
-        node, given = self._node, self._given
-        for robot in given.plan.robots:
-            prefix = f"{robot}." * (given.mode != "alone" and given.plan.namespace == "/")
+        node, whole = self._node, self._given
+        shared = whole.mode != "alone" and whole.plan.namespace == "/"
+        for given, robot in ((g, r) for g in whole.parts or [whole] for r in g.plan.robots):
+            prefix = (f"{robot}." + f"{given.plan.name}." * bool(whole.parts)) * shared
             for settings in (given.settings[robot], given.supplied[robot]):
                 for name, value, meaning in flattened(settings, prefix):
                     about = ParameterDescriptor(

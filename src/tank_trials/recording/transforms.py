@@ -54,6 +54,10 @@ class Tree:
         self.static = self._joints(self._fixed)
         if place := self._description.place:
             self.static.append(_transform(TANK, self._base, place, (0, 0, 0, 1)))
+        for sensor, mount in robot.sensors.items():
+            link = TANK if mount.link == TANK else f"{name}/{mount.link}"
+            turn = Rotation.from_euler("xyz", mount.rpy).as_quat()
+            self.static.append(_transform(link, f"{name}/{sensor}", mount.position, turn))
         rows = {row.name: row.type for row in (*robot.kind.topics, *robot.own_topics)}
         self.topics = [topic for topic, kind in STANDARD.items() if rows.get(topic) == kind]
         """Those that move it, the best first."""

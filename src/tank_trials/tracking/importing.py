@@ -10,7 +10,8 @@ from neuromast_core.errors import InputError, unknown
 from neuromast_core.tables import Usage
 from neuromast_core.terminal import Advance, unseen
 from tank_trials.analysis.findings import TRUTH, Analysis, Series
-from tank_trials.analysis.recordings import analysis_of, read_recordings
+from tank_trials.analysis.in_water import analysis_of
+from tank_trials.analysis.recordings import read_recordings
 from tank_trials.analysis.report import Report, report_on
 from tank_trials.analysis.tracks import Track, attach_track, side_view
 from tank_trials.runs import Run

@@ -24,7 +24,6 @@ class EstimatorNode(TrialNode[EstimatorSettings]):
     def setup(self) -> None:
         self._estimator = load_model(self.settings.model)
         self._detections, self._sources = self.output("wake"), self.output("source")
-        self._frame = self.frame()
         self.join({"deflections": self._on_deflections})
 
     def reset(self) -> None:
@@ -38,6 +37,7 @@ class EstimatorNode(TrialNode[EstimatorSettings]):
 
     def _on_deflections(self, message: Any) -> None:
         stamp, (ages, deflection) = stamp_of(message), unpacked(message)
+        self._frame = message.header.frame_id or self.frame()
         if self._origin is None:
             self._origin = stamp // SECOND * SECOND
         time = (stamp - self._origin) / SECOND - ages

@@ -57,10 +57,10 @@ def examine(recording: Recording) -> Findings:
 
 def _truth(recording: Recording, time: Floats) -> Floats:
     """In the head's axes; NaN where it is unknown."""
-    plant = recording.robot.nodes["plant"]
-    origin = plant.origin if isinstance(plant, PlantSettings) else (0.0, 0.0)
     if TRUTH not in recording.series:
         return np.full((len(time), 2), np.nan)
+    plant = recording.robot.nodes["plant"]
+    origin = plant.origin if isinstance(plant, PlantSettings) else (0.0, 0.0)
     return (recording.series[TRUTH].at(time)[:, :2] - origin)[:, ::-1]
 
 

@@ -5,6 +5,6 @@ from tank_trials.graph.scenario import Robot
 
 
 def describe(robot: Robot) -> Description:
-    x, y = getattr(robot.nodes["plant"], "origin", (0, 0))
-    place = (x, y, 0) if robot.backend in ("sim", "replay") else None
+    modelled = getattr(robot.nodes["plant"], "place", (0, 0, 0))
+    place = modelled if robot.backend in ("sim", "replay") else None
     return Description(one_piece('<sphere radius="0.04"/>'), place)
