@@ -10,7 +10,7 @@ from neuromast_core import terminal
 from neuromast_core.errors import InputError
 from neuromast_core.figures import save_figure
 from neuromast_core.files import check_new, write_text, written_whole
-from neuromast_core.terminal import JsonOption, SetOption
+from neuromast_core.terminal import JsonOption, SeedOption, SetOption
 from seamour_gait.options import AddressOption, RobotOption, StrokeArgument
 
 app = typer.Typer(help="The strokes of SEAMOUR, a sea-lion robot.", no_args_is_help=True)
@@ -90,6 +90,27 @@ def simulate(
     rows = [cycle_row(n, cycle, loaded.period) for n, cycle in enumerate(swim.cycles, 1)]
     table = ["".join(f"{cell:>15}" for cell in row) for row in (CYCLE_HEADER, *rows)]
     terminal.show(swim.metrics, "\n".join([*table, f"Simulated: {swim}"]), as_json=as_json)
+
+
+@app.command(epilog="Example: neuromast gait evaluate --pilot open,best --robots 24")
+def evaluate(
+    pilot: Annotated[
+        str, typer.Option(help="With commas: open, which plays the stroke level; best, the pilot.")
+    ] = "open,best",
+    robots: Annotated[int, typer.Option(min=1, max=2000, help="Each has its own faults.")] = 200,
+    seed: SeedOption = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """Score pilots on a cruise, a figure of eight and a tight turn, on faulty robots in eddies."""
+    from seamour_gait.sim import evaluation
+
+    with terminal.progress("swimming") as advance:
+        pilots = evaluation.compare(terminal.listed(pilot), robots, seed, advance)
+    lines = [f"Simulated, on {robots} robots", " " * 18 + "".join(f"{name:>9}" for name in pilots)]
+    for key in next(iter(pilots.values())):
+        lines.append(f"{key:18}" + "".join(f"{each[key]:9.3f}" for each in pilots.values()))
+    result = {"robots": robots, "seed": seed, "pilots": pilots}
+    terminal.show(result, "\n".join(lines), as_json=as_json)
 
 
 @app.command(epilog="Example: neuromast gait urdf --out seamour.urdf")

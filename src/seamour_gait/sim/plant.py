@@ -1,6 +1,7 @@
 """Simulated robots in the one water, a servo frame at a time."""
 
 import math
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -31,13 +32,24 @@ class Plant:
     allows. Without power it stays where it is.
     """
 
-    def __init__(self, robot: Robot, release: Floats, surroundings: Surroundings) -> None:
-        """`release` is in m: [batch, 3], or [3] for one robot, as `angles` and `row` then are."""
+    def __init__(
+        self,
+        robot: Robot,
+        release: Floats,
+        surroundings: Surroundings,
+        physics: Sequence[Mapping[str, float]] = ({},),
+    ) -> None:
+        """`release` is in m: [batch, 3], or [3] for one robot, as `angles` and `row` then are.
+
+        `physics` is how each of the batch differs from `robot`.
+        """
         self._surroundings, self._reach = surroundings, robot.limits.speed * FRAME_PERIOD
-        self._model = coefficients(robot)
-        self._steps = steps_in(FRAME_PERIOD, self._model)
         self._batch, count = release.shape[:-1], release.size // 3
-        self._models = coefficients(robot.with_physics(net_weight=0, trim_deg=0)).repeat(count)
+        self._model, self._models = (
+            np.resize([coefficients(robot.with_physics(**{**p, **held})) for p in physics], count)
+            for held in ({}, {"net_weight": 0, "trim_deg": 0})
+        )
+        self._steps = steps_in(FRAME_PERIOD, self._model)
         self._unreleased, self._frames = set(range(count)), 0
         self._angles, self._rates = np.zeros((2, count, len(JOINTS)))
 
@@ -66,6 +78,10 @@ class Plant:
     def row(self) -> Floats:
         """Its state, and what follows from that, as in `RATES`."""
         return self._rows[:, : RATES.size].reshape(*self._batch, -1)
+
+    def torques(self) -> Floats:
+        """N·m of each shoulder servo in the last frame, [batch, 6], less that of its first jolt."""
+        return self._swims.torques().mean(axis=1) if self._swims else np.zeros((len(self._rows), 6))
 
     def advance(self, targets: Floats) -> None:
         """`targets` are in rad, and NaN for a servo that has no pulses."""
@@ -121,7 +137,7 @@ class Plant:
         return Forces(*(each.reshape(shape).mean(axis=0) for each in (places.at(ends), forces)))
 
     def _release(self, powered: Flags) -> None:
-        self._models[powered] = self._model
+        self._models[powered] = self._model[powered]
         self._unreleased.difference_update(np.flatnonzero(powered).tolist())
 
     def _felt(self, ahead: float) -> Floats:
