@@ -4,6 +4,7 @@ set(roles
   agent board harness navigator pitot
   carl_agent carl_board carl_guard carl_harness carl_navigator carl_pitot carl_plant
   player servos seamour_guard seamour_plant seamour_player seamour_servos
+  helm pilot seamour_helm seamour_pilot
   compensation controller observer wake_swimmer_compensation wake_swimmer_controller
   wake_swimmer_guard wake_swimmer_observer wake_swimmer_plant
   estimator tracker whisker_head_estimator whisker_head_plant whisker_head_tracker

@@ -14,7 +14,7 @@ import pytest
 import rclpy
 import yaml
 from diagnostic_msgs.msg import DiagnosticArray
-from geometry_msgs.msg import TwistStamped
+from geometry_msgs.msg import TwistStamped, Vector3
 from nav_msgs.msg import Odometry
 from rcl_interfaces.srv import SetParameters
 from rclpy.experimental import EventsExecutor
@@ -196,6 +196,21 @@ ROLES = {
         *("joint_command", JointTrajectory, lambda command: max(command.points[0].positions) > 0.3),
         lambda step: {"servos/state": msg.ServoState(armed=True, mode=msg.ServoState.FOLLOWING)},
         period=0.02,
+    ),
+    "seamour_pilot": Case(
+        {"robot": "seamour"},
+        *("joint_command", JointTrajectory, lambda command: max(command.points[0].positions) > 0.1),
+        lambda step: {
+            "imu": Imu(linear_acceleration=Vector3(z=RNG.normal(9.8, 0.02))),
+            "pressure": FluidPressure(fluid_pressure=110_000.0),
+            "servos/state": msg.ServoState(armed=True, mode=msg.ServoState.FOLLOWING),
+        },
+        period=0.02,
+    ),
+    "seamour_helm": Case(
+        {"speed": 0.21},
+        *("cmd_vel", TwistStamped, lambda command: speed(command) == pytest.approx(0.21)),
+        lambda step: {"servos/state": msg.ServoState()},
     ),
     "seamour_guard": Case(
         {"robot": "seamour", "timeout": 2},

@@ -16,6 +16,7 @@ from seamour_gait.settings import (
     PlantSettings,
     PlayerSettings,
     ServoSettings,
+    is_steered,
 )
 from tank_trials.graph.scenario import Scenario
 
@@ -36,6 +37,7 @@ def prepare(scenario: Scenario) -> Scenario:
             scenario = _with_absolute_files(scenario, name)
             _check(scenario, name)
             scenario = _placed(scenario, name, (index + 1) / (len(names) + 1))
+            _check_steering(scenario, name)
         except InputError as error:
             raise InputError(f"robots.{name}: {error}") from None
     return scenario
@@ -59,6 +61,29 @@ def _check(scenario: Scenario, name: str) -> None:
         require("pi")
     stroke = settings_in(robot.nodes, "player", PlayerSettings).stroke
     Stroke.load_within(stroke, Joints.of(scenario, name).limits)
+
+
+def _check_steering(scenario: Scenario, name: str) -> None:
+    robot, steered = scenario.robots[name], is_steered(scenario.robots[name].nodes)
+    for role in ("player",) if steered else ("pilot", "helm", "manual"):
+        settings = robot.nodes.get(role)
+        if role in robot.replace or (settings and settings.model_dump(exclude_defaults=True)):
+            raise InputError(f"{role} has no use while pilot.enabled is {str(steered).lower()}")
+    if not steered:
+        return
+    if "pilot" not in robot.replace and not robot.sensors.keys() >= {"imu", "depth"}:
+        raise InputError("the pilot needs `sensors: {imu: {}, depth: {}}`")
+    waypoints = getattr(robot.nodes["helm"], "waypoints", ())
+    located = "locator" in {*robot.external, *(role.name for role in robot.roles)}
+    if waypoints and not (located or scenario.replay):
+        raise InputError("helm.waypoints need a pose; give the locator a source")
+    floor = getattr(robot.nodes["plant"], "pool_depth", math.inf) if not robot.real else math.inf
+    for x, y, z in waypoints:
+        inside = scenario.water.geometry.clearance(np.array([x, y])) > 0
+        if not (inside and -min(floor, scenario.water.geometry.depth) < z < 0):
+            raise InputError(
+                f"helm.waypoints: [{x}, {y}, {z}] is outside the water; z is up from the surface"
+            )
 
 
 def _placed(scenario: Scenario, name: str, across: float) -> Scenario:

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from neuromast_core.errors import InputError
 from neuromast_core.parameters import Parameters, settings_in
+from seamour_gait.method.pilot import FULL_SPEED
 from seamour_gait.method.robot import DEFAULT_ROBOT, Robot
 from seamour_gait.method.servo_calibration import MODELLED, ServoCalibration
 from seamour_gait.method.strokes import Limits, Stroke
@@ -25,6 +26,23 @@ class PlayerSettings(Parameters):
     """Play at each arming. Otherwise it holds neutral until `gait/start` is called."""
     glide_speed: float = Field(3.0, ge=0.1, le=20)
     """rad/s at most, between strokes and back to neutral."""
+
+
+class PilotSettings(Parameters):
+    enabled: bool = False
+    """In a scenario: the pilot and the helm steer the robot, in place of the player."""
+    timeout: float = Field(0.5, ge=0.1, le=5)
+    """s without a sound reading after which it gives up, or without a command after which it
+    rests."""
+    imu_rpy: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    """rad of roll, pitch and yaw by which the IMU is turned from the body, as in URDF."""
+
+
+class HelmSettings(Parameters):
+    speed: float = Field(FULL_SPEED, ge=0, le=FULL_SPEED)
+    """m/s. Below about 0.2 the flippers may lift too little to hold the depth."""
+    waypoints: tuple[tuple[float, float, float], ...] = Field((), max_length=1000)
+    """m in the tank, to swim through in order by `pose`. With none, it swims straight and level."""
 
 
 class ModelledBoard(Parameters):
@@ -66,6 +84,10 @@ class PlantSettings(Parameters):
 
 Nodes = Mapping[str, Parameters]
 """A robot's parameters, by role."""
+
+
+def is_steered(nodes: Nodes) -> bool:
+    return bool(getattr(nodes["pilot"], "enabled", False))
 
 
 class Described(Supplied):

@@ -1,8 +1,19 @@
 """SEAMOUR's topics and nodes."""
 
+from dataclasses import replace
+
 from neuromast_core.parameters import Parameters
 from seamour_gait.joints import FRAME_PERIOD, LINKS
-from seamour_gait.settings import PlantSettings, PlayerSettings, ServoSettings, files_of
+from seamour_gait.settings import (
+    HelmSettings,
+    Nodes,
+    PilotSettings,
+    PlantSettings,
+    PlayerSettings,
+    ServoSettings,
+    files_of,
+    is_steered,
+)
 from tank_trials.graph.system import Role, System, Topic
 from tank_trials.safety.guard import GUARD_STATE, GuardSettings
 
@@ -26,6 +37,8 @@ TOPICS = (
           "The angles allowed, while armed."),
     GUARD_STATE,
 )
+CMD_VEL = Topic("cmd_vel", "geometry_msgs/msg/TwistStamped", "helm", 10, "command",
+                "With the pilot: the speed, rate of turn and rate of climb that are wanted.")
 
 ROLES = (
     Role("plant", "seamour_gait.sim.plant_node:Seamour", PlantSettings, ("sim", "sil"),
@@ -34,12 +47,33 @@ ROLES = (
          after_kill="seamour_gait.devices.after_kill:turn_off"),
     Role("bridge", "seamour_gait.nodes.bridge:JointBridge", Parameters, ("external",)),
     Role("player", "seamour_gait.nodes.player:PlayerNode", PlayerSettings, needs=("servos/state",)),
+    Role("pilot", "seamour_gait.nodes.pilot:PilotNode", PilotSettings,
+         needs=("servos/state", "imu", "pressure")),
+    Role("helm", "seamour_gait.nodes.helm:HelmNode", HelmSettings, needs=("servos/state",)),
     Role("guard", "seamour_gait.nodes.guard:JointGuard", GuardSettings),
 )
 # fmt: on
 
+
+def _in_use(system: System, nodes: Nodes) -> System:
+    """Either the player commands the joints, or the helm and the pilot do."""
+    idle = ("player",) if is_steered(nodes) else ("pilot", "helm")
+    roles = tuple(role for role in system.roles if role.name not in idle)
+    topics = [row for row in system.topics if row.publisher not in idle]
+    if not is_steered(nodes):
+        return replace(system, roles=roles, topics=tuple(topics))
+    [joints] = (row for row in TOPICS if row.name == "joint_command")
+    return replace(
+        system,
+        roles=roles,
+        topics=(*topics, replace(joints, publisher="pilot")),
+        analysis="seamour_gait.report.steering:ANALYSIS",
+        drawing="seamour_gait.report.drawing:SteeredDrawing",
+    )
+
+
 SYSTEM = System(
-    topics=TOPICS,
+    topics=(*TOPICS, CMD_VEL),
     roles=ROLES,
     backends=("sim", "sil", "hardware", "external"),
     step=FRAME_PERIOD,
@@ -51,4 +85,5 @@ SYSTEM = System(
     incidental=("plant.release",),
     prepare="seamour_gait.preparation:prepare",
     links=LINKS,
+    in_use=_in_use,
 )

@@ -77,7 +77,8 @@ def build(executable: str, context: Any) -> TrialNode[Any]:
     if backend not in backends:
         raise InputError(f"{name}: {unknown('backend', backend, backends)}")
 
-    topics = {name_in(robot, row.name): row for row in robot_topics(system)}
+    own = () if role.in_world else kind.own_topics
+    topics = {name_in(robot, row.name): row for row in (*robot_topics(system), *own)}
     assignment = Assignment(
         NodePlan(role.name, "/", role.node, role.name, (robot,)),  # which ROS remaps
         context,

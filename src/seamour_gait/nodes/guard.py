@@ -10,6 +10,7 @@ from seamour_gait.settings import Joints
 from tank_trials.graph.scenario import Scenario
 from tank_trials.safety.guard import GuardSettings
 from tank_trials.safety.guard_node import GuardNode, Sources
+from tank_trials.safety.publishers import SolePublisher
 
 _INDEX = {name: index for index, name in enumerate(JOINTS)}
 
@@ -28,11 +29,15 @@ class JointGuard(GuardNode[GuardSettings]):
 
     command_topic = "joint_command"
     output_topic = "drive"
+    relays_manual = False
     supplied: JointsAndSources
 
     def setup(self) -> None:
         self._limits = self.supplied.limits
         super().setup()
+        if self.full_topic("cmd_vel") in self.topics and self.assignment.mode != "alone":
+            helm = None if self.supplied.any_controller else self.full_topic("helm")
+            self._vetted.append(SolePublisher(self, "cmd_vel", helm))
 
     def limited(self, command: Any) -> Any | None:
         joints = [_INDEX[name] for name in command.joint_names if name in _INDEX]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -11,11 +11,13 @@ from scipy.spatial.transform import Rotation
 from neuromast_core.parameters import settings_in
 from seamour_gait.joints import GROUPS
 from seamour_gait.method.kinematics import link_poses
+from seamour_gait.method.pilot import FULL_SPEED
 from seamour_gait.method.robot import Robot
+from seamour_gait.method.route import FASTEST_CLIMB, FASTEST_TURN
 from seamour_gait.method.strokes import Stroke
 from seamour_gait.settings import PlantSettings, PlayerSettings
 from tank_trials.analysis.findings import TRUTH
-from tank_trials.console.drawing import Action, Drawing, Menu, Plot
+from tank_trials.console.drawing import Action, Drawing, Menu, Moves, Plot
 from tank_trials.console.shapes import GREY, INK, UNTURNED, Label, Shape, Solid, pose_of
 
 SHOULDER = ("pitch", "yaw", "roll")
@@ -85,3 +87,20 @@ class SeamourDrawing(Drawing):
             Action("End stroke", "gait/stop", "std_srvs.srv:Trigger"),
         )
         return Menu("Stroke", [own, *sorted(Stroke.shipped().keys() - {own})], actions)
+
+
+class SteeredDrawing(SeamourDrawing):
+    topics = tuple(topic for topic in SeamourDrawing.topics if topic != "gait/state")
+    moves: ClassVar[Moves] = {  # it steers by its speed, and a mouse holds one button
+        "Forward": (FULL_SPEED, 0, 0),
+        "Left": (FULL_SPEED, FASTEST_TURN, 0),
+        "Right": (FULL_SPEED, -FASTEST_TURN, 0),
+        "Up": (FULL_SPEED, 0, FASTEST_CLIMB),
+        "Down": (FULL_SPEED, 0, -FASTEST_CLIMB),
+    }
+
+    def activity(self, latest: Mapping[str, Any]) -> str:
+        return "under the pilot"
+
+    def menu(self) -> None:
+        """It plays no stroke."""

@@ -59,6 +59,22 @@ def top_figure(time: Floats, place: Floats, yaw: Floats | None, marks: Floats) -
     return figure
 
 
+def steering_figure(time: Floats, track: Floats, waypoints: Floats) -> "Figure":
+    """`track` holds x, y and z in m and the heading in rad, and `waypoints` the first three."""
+    figure = new_figure(9, 4.5)
+    panels = figure.subplot_mosaic([["top", "z"], ["top", "turned"]])
+    panels["top"].plot(*track[:, :2].T)
+    panels["top"].plot(*waypoints[:, :2].T, "o", color="black", fillstyle="none")
+    panels["top"].annotate("start", track[0, :2], (0, 8), textcoords="offset points", ha="center")
+    panels["top"].set(xlabel="x (m)", ylabel="y (m)")
+    panels["top"].set_aspect("equal", adjustable="datalim")
+    panels["z"].plot(time, track[:, 2])
+    panels["z"].set(ylabel="z (m)")
+    panels["turned"].plot(time, np.degrees(track[:, 3] - track[0, 3]))
+    panels["turned"].set(xlabel="time (s)", ylabel="turned to the left (°)")
+    return figure
+
+
 def command_figure(time: Floats, angles: Floats) -> "Figure":
     """`angles` are in rad, [times, joints]. A pair that moves as one is drawn once."""
     figure = new_figure(9, 3)

@@ -13,7 +13,7 @@ from geometry_msgs.msg import TwistStamped
 from std_srvs.srv import Trigger
 
 from neuromast.msg import Tare
-from tank_trials.console.drawing import Action, Menu
+from tank_trials.console.drawing import Action, Menu, Moves
 from tank_trials.console.page import Page, inked, paragraph
 from tank_trials.console.remote import Remote
 from tank_trials.console.scene import Scene
@@ -27,8 +27,6 @@ from tank_trials.safety.stopping import RepeatedCall, StopRelay
 CONFIRMATION = 0.5  # s in which a guard should have answered a stop
 HOLD = 0.3  # s that a held button acts after the page last said so
 PRESS_PERIOD, DRIVE_PERIOD = 0.02, 0.1  # s
-SPEED, TURN_RATE = 0.15, 1.0  # m/s and rad/s by hand
-MOVES = {"Forward": (SPEED, 0.0), "Left": (0.0, TURN_RATE), "Right": (0.0, -TURN_RATE)}
 
 
 class Controls:
@@ -67,7 +65,7 @@ class Controls:
                 if menu := scene.drawings[name].menu():
                     self._add_menu(name, menu)
                 if f"/{name}/{MANUAL.name}" in topics.keys() - external_topics(run.scenario):
-                    self._add_driving(name)
+                    self._add_driving(name, scene.drawings[name].moves)
 
     @property
     def alerts(self) -> list[str]:
@@ -137,12 +135,12 @@ class Controls:
 
         self._button("Tare", tare, color="gray", hint="At rest, in still water")
 
-    def _add_driving(self, name: str) -> None:
+    def _add_driving(self, name: str, moves: Moves) -> None:
         node = self._link.node
         publisher = node.create_publisher(TwistStamped, f"/{name}/{MANUAL.name}", QOS["reliable"])
         by_hand = self._gui.add_checkbox("Drive by hand", False, hint="Unticking it disarms")
-        held = dict.fromkeys(MOVES, 0.0)
-        buttons = {move: self._gui.add_button(move, disabled=True) for move in MOVES}
+        held = dict.fromkeys(moves, 0.0)
+        buttons = {move: self._gui.add_button(move, disabled=True) for move in moves}
         take, disarm = self._order(name, "drive_by_hand"), self._order(name, "disarm")
 
         def hold(event: Any) -> None:
@@ -156,9 +154,10 @@ class Controls:
         def drive() -> None:
             if by_hand.value:
                 command = TwistStamped()
-                for move in (move for move in MOVES if held[move] > time.monotonic()):
-                    command.twist.linear.x += MOVES[move][0]
-                    command.twist.angular.z += MOVES[move][1]
+                for move in (move for move in moves if held[move] > time.monotonic()):
+                    command.twist.linear.x += moves[move][0]
+                    command.twist.angular.z += moves[move][1]
+                    command.twist.linear.z += moves[move][2]
                 publisher.publish(stamped(command, self._now()))
 
         for button in buttons.values():

@@ -26,6 +26,9 @@ SHEET_DEPTH = 0.5  # m; the water is drawn below the robots, so that it never hi
 SHEET_CELLS, STREAKS = 3000, 250
 SLOW = 0.05  # m/s; the fastest horizontal flow, or this, is drawn as long as the arrows' spacing
 
+Moves = Mapping[str, tuple[float, float, float]]
+"""By the label of a button: m/s ahead, rad/s to the left and m/s up."""
+
 
 @dataclass(frozen=True)
 class Plot:
@@ -62,6 +65,8 @@ class Drawing:
     topics: ClassVar[tuple[str, ...]] = (TRUTH,)
     """Those whose latest messages `shapes` needs."""
     plots: ClassVar[tuple[Plot, ...]] = ()
+    moves: ClassVar[Moves] = {"Forward": (0.15, 0, 0), "Left": (0, 1, 0), "Right": (0, -1, 0)}
+    """For driving by hand."""
 
     def __init__(self, scenario: Scenario, name: str, colour: Colour) -> None:
         self.scenario, self.name, self.colour = scenario, name, colour

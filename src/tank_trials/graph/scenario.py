@@ -113,8 +113,9 @@ class Robot(Parameters):
 
     @property
     def kind(self) -> System:
-        """Its system, with what its sensors add."""
-        return carrying(self.system, *self.sensors)
+        """Its system, with what its sensors add, and without what its parameters leave idle."""
+        whole = carrying(self.system, *self.sensors)
+        return whole.in_use(whole, self.nodes)
 
     @property
     def sensor_kinds(self) -> list[SensorKind]:

@@ -70,6 +70,8 @@ class GuardNode(TrialNode[Settings]):
 
     command_topic: ClassVar[str]
     output_topic: ClassVar[str]
+    relays_manual: ClassVar[bool] = True
+    """Otherwise the controller obeys manual commands, which the guard vets and announces."""
     tunable: ClassVar[tuple[str, ...]] = ("timeout",)
     supplied: Sources
 
@@ -230,7 +232,7 @@ class GuardNode(TrialNode[Settings]):
         self._announcements.publish(stamped(GuardState(state=self._state, reason=reason), stamp))
 
     def _on_automatic(self, command: Any) -> None:
-        if self._by_hand is None:
+        if self._by_hand is None or not self.relays_manual:
             self._on_command(command)
 
     def _on_manual(self, hand: ManualSource, command: Any) -> None:
@@ -238,7 +240,8 @@ class GuardNode(TrialNode[Settings]):
             self._disarm(intrusion)
         elif abs(self.now() - (stamp := stamp_of(command))) <= self._timeout:
             taken, self._by_hand = self._by_hand is None, max(stamp, self._latest or 0)
-            self._on_command(stamped(command, self._by_hand))
+            if self.relays_manual:
+                self._on_command(stamped(command, self._by_hand))
             if taken and self._state == GuardState.ARMED:
                 self._announce(self._by_hand, BY_HAND)
         else:
