@@ -85,12 +85,11 @@ def rig(tmp_path):
     BEAT.save(tmp_path / "beat.yaml")
     with ExitStack() as stack:
 
-        def build(backend, *settings):
-            usual = "guard.arm_in_simulation=false", "player.cycles=null", "checks.end_trial=never"
-            stroke = str(tmp_path / "beat.yaml")
-            loaded = scenario(
-                *usual, *settings, name="gait", backend=backend, policy=stroke, duration=600
-            )
+        def build(backend, *settings, name="gait"):
+            usual = ["guard.arm_in_simulation=false", "checks.end_trial=never"]
+            if name == "gait":
+                usual += ["player.cycles=null", f"player.stroke={tmp_path / 'beat.yaml'}"]
+            loaded = scenario(*usual, *settings, name=name, backend=backend, duration=600)
             run = Run.create(loaded, tmp_path / "run")
             plans = plan_nodes(loaded)
             built = Rig(stack.enter_context(contained(run, plans, lock_step=backend == "sim")))
@@ -99,6 +98,15 @@ def rig(tmp_path):
             return built
 
         yield build
+
+
+def test_the_pilot_passes_its_check_and_swims_through_the_real_driver(rig):
+    rig = rig("sil", *PATIENT, "pilot.timeout=5", name="cruise")
+    assert not rig.state.commanded.any()
+    rig.arm_until_the_flipper_is_out()
+    rig.until(lambda: rig.true_yaw.max() > 1)
+    assert rig.call("disarm").success
+    rig.until(lambda: not any(rig.nodes["servos"].chip.widths_us()))
 
 
 @pytest.mark.parametrize("backend", ["sim", "sil"])

@@ -1,4 +1,4 @@
-"""Action spaces: numbers from −1 to 1 that make a foreflipper stroke of one beat in 3 s.
+"""Action spaces: numbers from −1 to 1 that make a foreflipper stroke of one beat.
 
 Every action is a stroke that the servos can follow, since a move gets more time if it needs it.
 """
@@ -14,7 +14,7 @@ from seamour_gait.joints import GROUPS, SHOULDERS
 from seamour_gait.method.curves import Curves
 from seamour_gait.method.strokes import Beats, Limits, Stroke
 
-PERIOD = 3.0  # s
+PERIOD = 3.0  # s; a stroke of another period is one of these, stretched
 PAPER_SPEED = 388.0  # °/s, the peak of the paper's strokes
 MOVE = 0.36  # s that each roll, and the return of pitch, take in them
 PITCH_HOLD = 0.3  # s at least, in the paper's space
@@ -54,6 +54,7 @@ class ActionSpace:
     name: SpaceName
     limits: Limits
     max_speed_deg_s: float = PAPER_SPEED
+    period: float = PERIOD
 
     def __len__(self) -> int:
         return len(SPACES[self.name])
@@ -61,22 +62,23 @@ class ActionSpace:
     def beats(self, actions: Floats) -> Beats:
         """Of [strokes, actions]."""
         knots = self._knots(actions)
-        return Beats(PERIOD, {n: Curves(t, np.radians(a)) for n, (t, a) in knots.items()})
+        return Beats(self.period, {n: Curves(t, np.radians(a)) for n, (t, a) in knots.items()})
 
     def stroke(self, action: Floats, source: str = "") -> Stroke:
         joints = {
             name: tuple(zip(times[0].tolist(), angles[0].tolist(), strict=True))
             for name, (times, angles) in self._knots(action[None]).items()
         }
-        return Stroke(source=source, period=PERIOD, joints=joints)
+        return Stroke(source=source, period=self.period, joints=joints)
 
     def _knots(self, actions: Floats) -> dict[str, tuple[Floats, Floats]]:
-        """Whole ms and tenths of a degree, so that the file is the very stroke that was scored."""
+        """Whole ms, stretched, and tenths of a degree: the file is the stroke that was scored."""
         low, high = np.array(list(SPACES[self.name].values())).T
         columns = (low + (np.clip(actions, -1, 1) + 1) / 2 * (high - low)).T
         given = dict(zip(SPACES[self.name], columns, strict=True))
         fastest = float(np.degrees(self.limits.speed[: len(SHOULDERS)].min()))
-        allowed = min(self.max_speed_deg_s, fastest)
+        stretch = self.period / PERIOD
+        allowed = min(self.max_speed_deg_s, fastest) * stretch
         speed = max(allowed, PAPER_SPEED)
         for name in filter(_ANGLE.fullmatch, SPACES[self.name]):
             joints = list(GROUPS[name.partition("_")[0]])
@@ -95,7 +97,9 @@ class ActionSpace:
         zero = np.zeros(len(actions))
         return {
             name: (
-                np.column_stack([zero, *np.cumsum(spans, axis=0).round(3), zero + PERIOD]),
+                np.column_stack(
+                    [zero, *(np.cumsum(spans, axis=0) * stretch).round(12), zero + self.period]
+                ),
                 np.column_stack([zero, *angles, zero]),
             )
             for name, (spans, angles) in paths.items()

@@ -19,8 +19,11 @@ from seamour_gait.sim.coefficients import coefficients
 from seamour_gait.sim.layout import RATES
 from seamour_gait.sim.swimmer import at_rest, half_steps, integrate, steps_in, swim, swims_at_once
 
-PENALTY = 5.0  # for each m of depth or rad of pitch beyond its limit, or doubling of torque
+PENALTY = (
+    5.0  # for each m of depth or distance or rad of pitch beyond its limit, or doubling of torque
+)
 LEEWAY = 0.95  # the penalty begins at this much of a limit, so that the best stroke is inside it
+SPARE = 0.01  # m beyond the least distance at which it begins, likewise
 FAILED = -100.0  # the score of a swim that the model could not follow
 
 # The sign of each fault: trim, weight, and the left and right shoulders' pitch, yaw and roll. Each
@@ -45,11 +48,15 @@ class Demands(Parameters):
     """From level at the end."""
     torque: float | None = Field(1.0, gt=0)
     """Peak torque, over the greatest of the paper's strokes."""
+    distance: float | None = Field(None, gt=0)
+    """m forward at the end, at least."""
 
 
 class TaskSettings(Rewarding):
     space: SpaceName = "wide"
     """`paper` has its 13 actions, and `wide` has 19."""
+    period: float = Field(PERIOD, ge=1, le=12)
+    """s."""
     errors: Errors | None = Errors()
     """Null scores one swim of the robot as it is described, as the paper does."""
     limits: Demands | None = Demands()
@@ -68,7 +75,9 @@ class Scores:
 class Task:
     def __init__(self, robot: Robot, settings: TaskSettings, threads: int = 1) -> None:
         self.settings, self._robot, self._threads = settings, robot, threads
-        self.space = ActionSpace(settings.space, robot.limits, settings.max_speed_deg_s)
+        self.space = ActionSpace(
+            settings.space, robot.limits, settings.max_speed_deg_s, settings.period
+        )
         robots, offsets = [robot], [np.zeros(len(JOINTS))]
         if errors := settings.errors:
             for trim, weight, *servos in np.vstack([FAULT_SIGNS, -FAULT_SIGNS]).tolist():
@@ -82,8 +91,8 @@ class Task:
                 offsets.append(signs * np.radians(errors.servo_deg))
         self._models = np.concatenate([coefficients(each) for each in robots])
         self._offsets = np.array(offsets, np.float32)[..., None]
-        steps = steps_in(PERIOD, self._models)
-        self._times, self._step = half_steps(PERIOD, steps), PERIOD / steps
+        steps = steps_in(settings.period, self._models)
+        self._times, self._step = half_steps(settings.period, steps), settings.period / steps
         self._steps = round(EPISODE / self._step)
         self.swims = len(robots)
         """Episodes that each stroke costs."""
@@ -102,8 +111,9 @@ class Task:
             "pitch_deg": swim["nose_up_deg"],
             "torque": swim["peak_torque_n_m"] / self.paper_torque,
         }
-        limits = self.settings.limits or ()
-        return [name for name, limit in limits if limit and abs(values[name]) > limit]
+        limits = {name: limit for name, limit in self.settings.limits or () if limit}
+        short = swim["forward_m"] < limits.pop("distance", -np.inf)
+        return [n for n, limit in limits.items() if abs(values[n]) > limit] + ["distance"] * short
 
     def score(self, actions: Floats) -> Scores:
         """Of [strokes, actions]. The number of threads changes nothing but the time."""
@@ -139,5 +149,7 @@ class Task:
                 (swims.peak_torque()[faultless] / self.paper_torque, limits.torque),
             ):
                 score -= PENALTY * np.maximum(value - LEEWAY * limit, 0) if limit else 0
+            if limits.distance:
+                score -= PENALTY * np.maximum(limits.distance + SPARE - final[faultless, 0], 0)
         observation = np.hstack([final, swims.row(-1)[:, RATES.slices["twist"]]])[faultless]
         return Scores(np.nan_to_num(score, nan=FAILED), np.nan_to_num(observation))

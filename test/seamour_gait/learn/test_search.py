@@ -37,6 +37,25 @@ def test_by_default_a_stroke_is_scored_over_faults_and_held_to_limits():
     assert limited.unmet(summarise(ROBOT, Stroke.load("c")).metrics) == ["depth"]
 
 
+@pytest.mark.parametrize("period", [1, 2.2, 7])
+def test_at_any_period_an_action_is_a_stroke_that_the_servos_can_follow(period):
+    task = Task(ROBOT, TaskSettings(period=period, errors=None, limits=None))
+    actions = np.random.default_rng(0).uniform(-1.5, 1.5, (20, len(task.space)))
+    strokes = [task.space.stroke(action) for action in actions]
+    for stroke in strokes:
+        stroke.check(ROBOT.limits, "drawn")
+    assert strokes[0].period == period
+    swum = summarise(ROBOT, strokes[0]).metrics["forward_m"]
+    assert task.score(actions[:1]).observation[0, 0] == pytest.approx(swum, abs=0.01)
+
+
+def test_a_stroke_is_penalised_for_falling_short_of_a_distance():
+    beats, swim = Stroke.load("level").beats(), summarise(ROBOT, Stroke.load("level")).metrics
+    near, far = (Task(ROBOT, TaskSettings(errors=None, limits={"distance": m})) for m in (3, 4))
+    assert far.score_beats(beats).score[0] < near.score_beats(beats).score[0] - 2
+    assert (near.unmet(swim), far.unmet(swim)) == ([], ["distance"])
+
+
 def test_the_environment_is_gymnasiums_and_swims_as_the_batch_does():
     from gymnasium.utils.env_checker import check_env
 
