@@ -39,6 +39,7 @@ hind_flipper:
   span: 0.185
   chord: 0.08
   thickness: 0.015
+displacement: 24.139
 hull_semi_axes: [0.49, 0.125]
 sections:
 - x: 0.07

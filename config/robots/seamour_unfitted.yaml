@@ -22,6 +22,7 @@ fore_root: {mass: 0.072, joint: [0.061, 0.135, 0], stem: 0.0325, span: 0.09, cho
 fore_tip: {mass: 0.096, joint: [-0.1225, 0, 0], span: 0.18, chord: 0.07, thickness: 0.022}
 hind_flipper: {mass: 0.132, joint: [-0.22, 0.045, 0], stem: 0.02, span: 0.185, chord: 0.08, thickness: 0.015}
 
+displacement: 24.139
 hull_semi_axes: [0.49, 0.125]
 sections:  # head to tail, with the drag coefficient and the area in m² for flow along y and along z
   - {x: 0.07, drag: [0.5645, 0.5645], area: [0.00316, 0.00316]}  # on the head

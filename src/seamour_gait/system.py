@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from neuromast_core.parameters import Parameters
 from seamour_gait.joints import FRAME_PERIOD, LINKS
+from seamour_gait.method.robot import Plate, Robot, Section, Segment
 from seamour_gait.settings import (
     HelmSettings,
     Nodes,
@@ -85,5 +86,11 @@ SYSTEM = System(
     incidental=("plant.release",),
     prepare="seamour_gait.preparation:prepare",
     links=LINKS,
+    files=(
+        ("a robot's file", Robot),
+        ("its body, head and pelvis", Segment),
+        ("its flippers", Plate),
+        ("its sections", Section),
+    ),
     in_use=_in_use,
 )

@@ -37,6 +37,8 @@ def reference() -> str:
             parts.append(_as_a_node(role))
         if system.scoring.model_fields:
             parts += [f"### {name}: scoring", _parameters(system.scoring)]
+        for title, model in system.files:
+            parts += [f"### {name}: {title}", _parameters(model)]
     for name, kind in sensor_kinds().items():
         parts += [f"## Sensor `{name}`", _topics(kind.topics), _parameters(kind.settings)]
         if kind.roles:

@@ -17,6 +17,7 @@ from seamour_gait.method.strokes import Limits
 
 DEFAULT_ROBOT = "seamour"
 SECTIONS = 8
+HULL_LEEWAY = 1.5  # by which a hull's figures may differ from those of its three ellipsoids
 
 Length = Annotated[float, Field(ge=1e-3, le=5)]
 Offset = Annotated[float, Field(ge=-5, le=5)]
@@ -30,24 +31,32 @@ class Segment(Parameters):
     """A part of the hull."""
 
     mass: Mass
+    """kg, flood water included."""
     inertia: tuple[Inertia, Inertia, Inertia]
     """kg·m², about its centre."""
     joint: tuple[Offset, Offset, Offset] = (0, 0, 0)
+    """m from the body's centre to the joint that carries it."""
     centre: Offset = 0
+    """m along x from that joint to its centre of mass."""
     semi_axes: tuple[Length, Length, Length]
-    """As it is drawn. The pelvis ends where its ellipsoid does."""
+    """m, as it is drawn and meets things. The pelvis ends where its ellipsoid does."""
 
 
 class Plate(Parameters):
     """A flipper, or part of one, which reaches aft from its joint."""
 
     mass: Mass
+    """kg."""
     joint: tuple[Offset, Offset, Offset] = (0, 0, 0)
+    """m in the frame of the link that carries it, for the left side."""
     stem: float = Field(0, ge=0, le=1)
-    """From the joint to where the plate begins."""
+    """m from the joint to where the plate begins."""
     span: Length
+    """m from there to its end."""
     chord: Length
+    """m across."""
     thickness: Length
+    """m."""
 
     @property
     def centre(self) -> float:
@@ -58,7 +67,9 @@ class Section(Parameters):
     """A slice of the hull in cross-flow; each pair is for flow along y and along z."""
 
     x: Offset
+    """m along its link."""
     drag: tuple[Coefficient, Coefficient]
+    """Coefficients, for flow along y and along z."""
     area: tuple[Coefficient, Coefficient]
     """m²."""
 
@@ -81,7 +92,7 @@ class Physics(Parameters):
     tail_radius: float = Field(0.06, ge=0, le=1)
     """m, of the hull where the flow leaves it, which sets the hull's lift."""
     net_weight: float = Field(0.0, ge=-100, le=100)
-    """N, weight less buoyancy."""
+    """N of weight less buoyancy, beyond that of the masses less `displacement`."""
     buoyancy_height: float = Field(0.002, ge=0, le=0.2)
     """m from the body's centre of mass up to its centre of buoyancy."""
     trim_deg: float = Field(0.0, ge=-60, le=60)
@@ -99,18 +110,28 @@ class Robot(Stored):
     folder = "robots"
 
     body: Segment
+    """The middle of the hull."""
     head: Segment
+    """With the keys of `body`."""
     pelvis: Segment
+    """With the keys of `body`."""
     fore_root: Plate
+    """A foreflipper from its shoulder to its hinge."""
     fore_tip: Plate
+    """The rest of it, with the keys of `fore_root`."""
     hind_flipper: Plate
+    """With the keys of `fore_root`."""
+    displacement: Mass | None = None
+    """kg of water that it displaces, flood water included. Any more mass sinks it, and the hull's
+    sizes must agree with it. With null it is ballasted to its mass, whatever its size."""
     hull_semi_axes: tuple[Length, Length]
-    """Along and across the spheroid that gives the hull's frontal area and Lamb's factors."""
+    """m along and across the spheroid that gives the hull's frontal area and Lamb's factors."""
     sections: tuple[Section, ...] = Field(min_length=SECTIONS, max_length=SECTIONS)
     """The first is on the head, the last on the pelvis, and the rest on the body."""
     range_deg: dict[str, tuple[Angle, Angle]]
-    """By joint or pair of joints."""
+    """Least and greatest angle, by joint or pair of joints."""
     max_speed_deg_s: float = Field(ge=10, le=2000)
+    """Of every servo."""
     physics: Physics = Physics()
 
     @property
@@ -122,6 +143,12 @@ class Robot(Stored):
             for name in ("fore_root", "fore_tip", "hind_flipper"):
                 parts[f"{side}_{name}"] = getattr(self, name)
         return parts
+
+    @property
+    def excess_mass(self) -> float:
+        """kg beyond its `displacement`."""
+        mass = sum(part.mass for part in self.parts.values())
+        return round(mass - (self.displacement or mass), 6)
 
     def origin(self, joint: str) -> tuple[float, float, float]:
         """Of a joint in its parent link's frame. The axes of each gimbal meet in one point."""
@@ -158,7 +185,28 @@ class Robot(Stored):
             raise InputError(f"range_deg: {missing[0]} needs a range")
         if self.hull_semi_axes[0] < 1.01 * self.hull_semi_axes[1]:
             raise InputError("hull_semi_axes: the hull must be longer than it is wide")
+        if self.displacement:
+            self._check_hull(self.displacement)
         return self
+
+    def _check_hull(self, displacement: float) -> None:
+        """Its size is given for drawing, for drag and for buoyancy, and each is used apart."""
+        body, head, pelvis = segments = self.body, self.head, self.pelvis
+        nose = head.joint[0] + head.centre + head.semi_axes[0]
+        tail = pelvis.joint[0] + pelvis.centre - pelvis.semi_axes[0]
+        litres = 1000 * sum(4 / 3 * np.pi * np.prod(each.semi_axes) for each in segments)
+        plan = np.pi * sum(each.semi_axes[0] * each.semi_axes[1] for each in segments)
+        for key, given, drawn in (
+            ("displacement", displacement, litres),
+            ("hull_semi_axes[0]", self.hull_semi_axes[0], (nose - tail) / 2),
+            ("hull_semi_axes[1]", self.hull_semi_axes[1], max(body.semi_axes[1:])),
+            ("the sum of the sections' area along z", sum(s.area[1] for s in self.sections), plan),
+        ):
+            if not 1 / HULL_LEEWAY < given / drawn < HULL_LEEWAY:
+                raise InputError(
+                    f"{key} is {given:.3g}, but the semi_axes of body, head and pelvis give about "
+                    f"{drawn:.3g}; change them together"
+                )
 
 
 def extent(link: str, part: Segment | Plate) -> tuple[float, float, float]:

@@ -12,7 +12,7 @@ from seamour_gait.method.robot import SECTIONS, Plate, Robot, Segment, inertia, 
 from seamour_gait.sim.added_mass import lamb_factors, strip_volume
 
 GRAVITY = 9.81  # m/s²
-BALLASTED_FOR = 997.0  # kg/m³; each part displaces its own mass of this water
+BALLASTED_FOR = 997.0  # kg/m³; for its added mass, a part displaces its own mass of this water
 
 COEFFICIENTS = np.dtype(
     [
@@ -61,7 +61,7 @@ def coefficients(robot: Robot) -> Coefficients:
         "surge": half_density * physics.surge_drag * math.pi * robot.hull_semi_axes[1] ** 2,
         "tail": (-robot.pelvis.semi_axes[0], tail_mass),
         "hinge": (physics.hinge_stiffness, physics.hinge_damping),
-        "weight": physics.net_weight,
+        "weight": physics.net_weight + GRAVITY * robot.excess_mass,
         "righting": (righting * math.tan(math.radians(physics.trim_deg)), 0, righting),
     }
     return np.array([tuple(record[name] for name in COEFFICIENTS.names or ())], COEFFICIENTS)

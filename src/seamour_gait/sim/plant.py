@@ -10,7 +10,7 @@ from neuromast_core.arrays import Flags, Floats
 from seamour_gait.joints import FRAME_PERIOD, JOINTS, LINKS
 from seamour_gait.method.kinematics import Numbers
 from seamour_gait.method.robot import Robot, extent
-from seamour_gait.sim.coefficients import coefficients
+from seamour_gait.sim.coefficients import GRAVITY, coefficients
 from seamour_gait.sim.forces import GAUSS_POINT
 from seamour_gait.sim.layout import FLOW, IN_FLOW, RATES, STATE
 from seamour_gait.sim.swimmer import TIP_SPEED, Swims, at_rest, half_steps, integrate, steps_in
@@ -47,7 +47,7 @@ class Plant:
         self._batch, count = release.shape[:-1], release.size // 3
         self._model, self._models = (
             np.resize([coefficients(robot.with_physics(**{**p, **held})) for p in physics], count)
-            for held in ({}, {"net_weight": 0, "trim_deg": 0})
+            for held in ({}, {"net_weight": -GRAVITY * robot.excess_mass, "trim_deg": 0})
         )
         self._steps = steps_in(FRAME_PERIOD, self._model)
         self._unreleased, self._frames = set(range(count)), 0

@@ -124,6 +124,8 @@ class System:
     """Those of its body that can carry a sensor."""
     sensors: tuple[SensorKind, ...] = ()
     """The kinds that it offers to every robot, of any system."""
+    files: tuple[tuple[str, type[Parameters]], ...] = ()
+    """The title and the model of each kind of file whose keys the reference lists."""
     in_use: "Callable[[System, Mapping[str, Parameters]], System]" = lambda system, nodes: system
     """Gives it without the roles and topics that a robot's parameters leave idle."""
 
