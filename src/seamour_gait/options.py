@@ -16,7 +16,7 @@ def _address(text: str) -> int:
 
 
 StrokeArgument = Annotated[
-    str, typer.Argument(help="A stroke's file, or level, characteristic, a, b or c.")
+    str, typer.Argument(help="A stroke's file, or level, frugal, characteristic, a, b or c.")
 ]
 RobotOption = Annotated[str, typer.Option(help="A robot's file, or seamour or seamour_unfitted.")]
 AddressOption = Annotated[

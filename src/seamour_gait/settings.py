@@ -19,7 +19,7 @@ from tank_trials.graph.scenario import Scenario
 class PlayerSettings(Parameters):
     stroke: str = "c"
     """A stroke's file, or a shipped one: the paper's `characteristic`, `a`, `b` or `c`, or our
-    `level`, which no real robot has played."""
+    `level` or `frugal`, which no real robot has played."""
     cycles: int | None = Field(4, ge=1, le=1_000_000)
     """How many to play; null for no end."""
     start_when_armed: bool = True

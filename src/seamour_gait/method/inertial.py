@@ -25,7 +25,8 @@ class Estimate:
     @property
     def nose_up(self) -> Floats:
         """rad."""
-        return np.arcsin(self.up[:, 0])
+        angle: Floats = np.arcsin(self.up[:, 0])
+        return angle
 
     def update(self, imu: Floats, pressure: Floats, elapsed: float) -> None:
         self.rates, self._age = imu[:, :3], self._age + elapsed

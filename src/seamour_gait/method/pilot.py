@@ -71,7 +71,7 @@ class Pilot:
         self._frame, batch = 0, len(estimate.up)
         self._heading, self._height = np.zeros((2, batch))
         self._heading_sum, self._height_sum, self._turning = np.zeros((3, batch))
-        self.angles: Floats = np.zeros((batch, len(JOINTS)))
+        self._angles: Floats = np.zeros((batch, len(JOINTS)))
 
     def step(self, command: Floats) -> Floats:
         """`command` is [batch, 3]: m/s ahead, rad/s to the left and m/s up. It cannot go astern.
@@ -96,8 +96,9 @@ class Pilot:
             hind += [gains.hind_yaw + 0 * arch, gains.hind_roll * arch]
         wanted = np.column_stack([*fore, arch, bend, -arch, -bend, *hind]) * swimming[:, None]
         wanted = np.clip(wanted, self._limits.lower, self._limits.upper)
-        self.angles = np.clip(wanted, self.angles - self._reach, self.angles + self._reach)
-        return self.angles
+        angles: Floats = np.clip(wanted, self._angles - self._reach, self._angles + self._reach)
+        self._angles = angles
+        return angles
 
     def _bend(self, turn: Floats, swimming: Floats) -> Floats:
         """rad, to the left."""

@@ -20,7 +20,7 @@ class Route:
 
     @property
     def finished(self) -> Flags:
-        return self.passed == len(self._waypoints)
+        return np.equal(self.passed, len(self._waypoints))
 
     def command(self, position: Floats, heading: Floats) -> Floats:
         """m/s ahead, rad/s and m/s up, [batch, 3], from m [batch, 3] and rad."""
@@ -31,7 +31,7 @@ class Route:
         turn = np.clip(TURN_GAIN * np.angle(ahead), -FASTEST_TURN, FASTEST_TURN)
         climb = np.clip(CLIMB_GAIN * above, -FASTEST_CLIMB, FASTEST_CLIMB)
         speed = np.full(len(turn), self._speed)
-        return np.column_stack([speed, turn, climb]) * ~self.finished[:, None]
+        return np.where(self.finished[:, None], 0.0, np.column_stack([speed, turn, climb]))
 
     def _next(self, position: Floats, heading: Floats) -> tuple[Floats, Floats]:
         """m to the next waypoint: ahead + i·left, and up."""

@@ -13,7 +13,7 @@ from seamour_gait.method.strokes import Limits
 
 NOD_FRAMES, NOD = 50, 0.15  # and rad, by which the head and the pelvis pitch together
 NODDING = np.isin(JOINTS, ("head_pitch", "pelvis_pitch"))
-RECOIL = 0.05, 1.5  # of the body for each rad of that, at least and at most; the model's is 0.3
+RECOIL = 0.05, 1.5  # of the body for each rad of that, at least and at most
 ASKEW = math.radians(35)  # by which gravity or the recoil may be off its axis
 LONGEST_WAIT = 2.0  # s after arming for the first readings, since a driver may start late
 PRESSURES = 40e3, 2e6  # Pa, between which an absolute pressure is believed

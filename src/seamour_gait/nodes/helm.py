@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from geometry_msgs.msg import TwistStamped
-from tank_trials.graph.pose import POSE, heading_of
 
 from neuromast_core.arrays import Floats
 from seamour_gait.method.inertial import PASCALS_A_METRE
@@ -15,6 +14,7 @@ from seamour_gait.nodes.pilot import SENSED
 from seamour_gait.settings import HelmSettings
 from tank_trials.graph.health import Health
 from tank_trials.graph.node import TrialNode
+from tank_trials.graph.pose import POSE, heading_of
 from tank_trials.graph.stamps import nanoseconds, stamp_of, stamped
 
 PERIOD = nanoseconds(0.1)

@@ -63,7 +63,8 @@ class PilotNode(TrialNode[PilotSettings]):
             self._supervisor = None
 
         wanted, doubt = self._wanted(now)
-        angles, fault = NEUTRAL, ""
+        angles: Floats = NEUTRAL
+        fault = ""
         if supervisor := self._supervisor:
             if motions:
                 supervisor.take_imu((np.mean([*map(_motion, motions)], 0) @ self._mount.T).ravel())

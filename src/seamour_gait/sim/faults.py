@@ -49,7 +49,7 @@ class Faults:
 
         Drag goes as the square of speed, which gives the speed at which a load meets the limit.
         """
-        turn = (commanded + self.zeros - angles) * -np.expm1(-FRAME_PERIOD / self.lag)
+        turn: Floats = (commanded + self.zeros - angles) * -np.expm1(-FRAME_PERIOD / self.lag)
         shoulders, before = turn[:, : len(SHOULDERS)], last_turn[:, : len(SHOULDERS)]
         strain = np.maximum(load * np.sign(shoulders) / self.torque, 0.5)
         most = np.where(strain > 0.5, np.abs(before) / np.sqrt(strain), np.inf)

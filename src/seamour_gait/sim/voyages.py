@@ -76,7 +76,8 @@ class Fleet:
         depth = DepthSensor(PressureMount(), batch, FRAME_PERIOD, noise)
         mounting, track = Mounting(ImuMount(), flow), []
         mounting.follow(-FRAME_PERIOD, plant.link(BODY))
-        commanded = turn = np.zeros((batch, len(JOINTS)))
+        commanded: Floats = np.zeros((batch, len(JOINTS)))
+        turn = commanded
         for frame in count():
             time, body = frame * FRAME_PERIOD, plant.link(BODY)
             if frame % FRAMES_A_FIX == 0:

@@ -81,3 +81,12 @@ def test_sac_learns_and_gives_the_best_of_its_last_tenth(monkeypatch):
     assert result["episodes"] == len(scores) == 300
     assert result["reward"] == max(scores[-30:])
     assert np.mean(scores[-50:]) > np.mean(scores[:150]) + 0.2
+
+
+def test_frugal_goes_as_far_as_c_level_and_for_less_work():
+    frugal, c = (
+        summarise(ROBOT, Stroke.load_within(n, ROBOT.limits)).metrics for n in ("frugal", "c")
+    )
+    assert frugal["forward_m"] >= c["forward_m"]
+    assert frugal["energy_j"] < 0.57 * c["energy_j"]
+    assert not Task(ROBOT, TaskSettings(errors=None)).unmet(frugal)
