@@ -26,7 +26,7 @@ SHOULDER = ("pitch", "yaw", "roll")
 class SeamourDrawing(Drawing):
     """A real robot measures neither pose nor angles, so it is drawn in grey, as commanded."""
 
-    topics = (TRUTH, "joint_states", "servos/state", "gait/state")
+    topics: ClassVar[tuple[str, ...]] = (TRUTH, "joint_states", "servos/state", "gait/state")
     plots = (
         Plot(
             "Left shoulder, commanded (°)",

@@ -65,7 +65,8 @@ def steering_figure(time: Floats, track: Floats, waypoints: Floats) -> "Figure":
     panels = figure.subplot_mosaic([["top", "z"], ["top", "turned"]])
     panels["top"].plot(*track[:, :2].T)
     panels["top"].plot(*waypoints[:, :2].T, "o", color="black", fillstyle="none")
-    panels["top"].annotate("start", track[0, :2], (0, 8), textcoords="offset points", ha="center")
+    x, y = track[0, :2]
+    panels["top"].annotate("start", (x, y), (0, 8), textcoords="offset points", ha="center")
     panels["top"].set(xlabel="x (m)", ylabel="y (m)")
     panels["top"].set_aspect("equal", adjustable="datalim")
     panels["z"].plot(time, track[:, 2])
