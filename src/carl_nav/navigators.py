@@ -10,6 +10,7 @@ from carl_nav.method.policies import find_policy
 from carl_nav.method.survey.fleet import along_the_tank
 from carl_nav.method.survey.pilot import Survey
 from carl_nav.method.survey.settings import RELEASE_POSITION_ERROR
+from flow_fields.tank import Tank
 from neuromast_core.errors import InputError
 from tank_trials.graph.scenario import Scenario
 
@@ -65,13 +66,13 @@ def check_navigators(scenario: Scenario) -> Scenario:
         if scenario.replay and settings.onboard:
             continue  # the board decided, so a replay needs no policy
         try:
-            _build(settings, scenario.water.tank)
+            _build(settings, scenario.water.geometry)
         except InputError as error:
             raise InputError(f"robots.{name}: {error}") from None
     return scenario
 
 
-def _build(settings: NavigatorSettings, tank: tuple[float, float]) -> None:
+def _build(settings: NavigatorSettings, tank: Tank) -> None:
     if settings.policy != SURVEY:
         find_policy(settings.policy)(settings)
     elif settings.survey.release is None:

@@ -51,7 +51,7 @@ def clock_of(scenario: Scenario) -> tuple[float, int]:
 def batch_size(scenario: Scenario) -> int:
     steering, (_, steps) = navigators(scenario), clock_of(scenario)
     stations = sum(
-        Coverage(settings.survey, scenario.water.tank, 1).visits.size
+        Coverage(settings.survey, scenario.water.geometry, 1).visits.size
         for settings in steering.values()
         if settings.policy == SURVEY and not settings.onboard
     )

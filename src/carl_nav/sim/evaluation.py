@@ -46,7 +46,10 @@ class Evaluation:
     closest: Floats
     """m, the least distance between two robots' centres in each trial."""
     source_errors: Floats
-    """[sources, 2]: for each that a survey reports, m to the nearest jet, and that as χ²."""
+    """[sources, 3]: for each that a survey reports, m to the nearest jet, that as χ², and the
+    geometric mean of its standard deviations."""
+    withheld: Flags
+    """Of each trial that had a survey: whether its reckoning disagreed with the walls."""
 
     @property
     def episodes(self) -> int:
@@ -75,12 +78,15 @@ class Evaluation:
         if np.isfinite(self.closest).any():
             metrics["closest_approach_m"] = float(np.median(self.closest))
         if len(self.source_errors):
-            distance, misfit = self.source_errors.T
+            distance, misfit, deviation = self.source_errors.T
             metrics |= {
                 "sources_per_trial": len(distance) / len(times),
                 "source_error_m": float(np.median(distance)),
                 "source_coverage95": float(np.mean(misfit < CHI2_95)),
+                "source_radius95_m": float(np.median(deviation) * np.sqrt(CHI2_95)),
             }
+        if len(self.withheld):
+            metrics["sources_withheld"] = float(self.withheld.mean())
         return metrics
 
     def __str__(self) -> str:
@@ -202,5 +208,6 @@ def _evaluate_batch(
         times_to_all=entered_at.max(axis=1).clip(max=steps * step),
         cut_short=np.isinf(entered_at.max(axis=1)),
         closest=closest,
-        source_errors=source_errors(working[0].sources(), centres) if working else np.empty((0, 2)),
+        source_errors=source_errors(working[0].sources(), centres) if working else np.empty((0, 3)),
+        withheld=working[0].reckoner.lost if working else np.empty(0, bool),
     )

@@ -50,9 +50,10 @@ class Imu:
         self, settings: PlantSettings, batch: int, period: float, rng: np.random.Generator
     ) -> None:
         self._chip = inertial.Imu(settings.gyro_bias, batch, period, rng)
+        self._scale = settings.gyro_scale
 
     def read(self, samples: int, yaw_rate: Floats, acceleration: Floats) -> Floats:
         """[samples, batch, 6]: rad/s, then specific force in m/s², both in the body frame."""
         true = np.zeros((samples, len(yaw_rate), 6))
-        true[..., 2], true[..., 3:] = yaw_rate, acceleration + inertial.UPWARD
+        true[..., 2], true[..., 3:] = self._scale * yaw_rate, acceleration + inertial.UPWARD
         return self._chip.measured(true)

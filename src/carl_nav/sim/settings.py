@@ -59,6 +59,8 @@ class PlantSettings(Probe):
     """m/s of upward flow that the dive motors can just withstand."""
     gyro_bias: float = Field(0.002, ge=0, le=1)
     """rad/s, standard deviation of the bias that is left after zeroing."""
+    gyro_scale: float = Field(1.0, ge=0.5, le=1.5)
+    """What the gyro reads of a turn, over the truth; the datasheet allows 0.97 to 1.03."""
     bearing_error: float = Field(0.1, ge=0, le=1)
     """rad RMS in the direction of a wall, as felt from the impact."""
     fails_at: float | None = Field(None, ge=0)

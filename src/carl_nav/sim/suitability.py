@@ -1,6 +1,6 @@
 """Whether a CARL can do its job in a scenario's water, and would feel all of it."""
 
-from carl_nav.method.navigator import SURVEY, NavigatorSettings
+from carl_nav.method.navigator import NavigatorSettings
 from carl_nav.sim.settings import PlantSettings
 from neuromast_core.errors import InputError
 from neuromast_core.parameters import settings_in
@@ -11,12 +11,11 @@ def check_water(scenario: Scenario, name: str) -> None:
     robot, water = scenario.robots[name], scenario.water
     steering = settings_in(robot.nodes, "navigator", NavigatorSettings)
     body, tank = settings_in(robot.nodes, "plant", PlantSettings), water.geometry
-    if not tank.plain and (steering.policy == SURVEY or steering.onboard):
-        what = "a mission on the board" if steering.onboard else "`survey`"
+    if not tank.plain and steering.onboard:
         where = "in a round tank" if tank.round else "around an obstacle"
         raise InputError(
-            f"robots.{name}: {what} reckons its place from the walls of an empty box, so it "
-            f"cannot work {where}; use a tethered random, gradient or ddqn"
+            f"robots.{name}: a mission on the board reckons its place from the walls of an empty "
+            f"box, so it cannot work {where}; use a tether"
         )
     if robot.backend not in ("sim", "sil"):
         return

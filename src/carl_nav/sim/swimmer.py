@@ -34,7 +34,7 @@ class Swimmer:
         rng: np.random.Generator,
     ) -> None:
         check_water(scenario, name)
-        nodes, tank, batch = scenario.robots[name].nodes, scenario.water.tank, len(release)
+        nodes, tank, batch = scenario.robots[name].nodes, scenario.water.geometry, len(release)
         body = cast("PlantSettings", nodes["plant"])
         steering = with_spacing(cast("NavigatorSettings", nodes["navigator"]), body)
         step = steering.period

@@ -69,8 +69,9 @@ class Finds:
 
 
 def source_errors(finds: Finds, centres: Floats) -> Floats:
-    """[finds, 2]: m from each to the nearest of `centres` [batch, jets, 2], and that as χ²."""
+    """[finds, 3]: m to the nearest of `centres` [batch, jets, 2], that as χ², and the find's σ."""
     rows = np.nonzero(finds.used)[0]
     gaps = finds.position[finds.used][:, None] - centres[rows]
     gap = gaps[np.arange(len(rows)), length(gaps).argmin(axis=1)]
-    return np.column_stack([length(gap), (gap**2 / finds.variance[finds.used]).sum(axis=1)])
+    variance = finds.variance[finds.used]
+    return np.column_stack([length(gap), (gap**2 / variance).sum(axis=1), variance.prod(1) ** 0.25])

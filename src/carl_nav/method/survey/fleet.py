@@ -15,6 +15,7 @@ FRESH = 1.0  # s for which a position is good enough to steer by
 SURFACE_DEPTH = 0.05  # m at which the antenna is clear
 LONGEST_RISE = 10.0  # s; the depth reading moves with the weather, so it is not waited for for ever
 TALK_TIME, DIVE_TIME = 1.0, 2.0  # s
+BESIDE = 0.3  # m
 RIGHT_OF_WAY = 0.75  # of the clearance, kept by the robot that comes first in the fleet
 
 
@@ -86,6 +87,13 @@ class Fleet:
         told = np.array([news.time for news in self.heard.values()]).reshape(-1, len(self.linked))
         working = self._linked_at - np.maximum(told, self._began or 0) < silence
         return working[self._senior].sum(axis=0), 1 + working.sum(axis=0)
+
+    def beside(self, now: float, position: Floats) -> Flags:
+        """Whether another robot is so near that a contact may be with that."""
+        near = np.zeros(len(position), bool)
+        for news in self.heard.values():
+            near |= (length(news.position - position) < BESIDE) & (now - news.time < FRESH)
+        return near
 
     def keep_clear(self, now: float, position: Floats, direction: Floats) -> Floats:
         """The unit `direction` [batch, 2], bent round any robot that is near."""

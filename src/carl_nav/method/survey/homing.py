@@ -13,7 +13,7 @@ FRINGE = 1.4  # half-widths to the centre from where a plume is only just felt
 ARRIVAL = 0.3  # half-widths from the estimated centre
 FADED = 1.5  # standard deviations, under which a plume is lost
 PATIENCE = 8.0  # s
-CENTRE_ERROR = 0.03  # m RMS
+CENTRE_ERROR = 0.05  # m RMS
 
 
 class Homing:
@@ -37,11 +37,11 @@ class Homing:
         self.strength: Floats = np.zeros(batch)
         """Pa, the mean of the pairs."""
         self.active = np.zeros(batch, bool)
-        self.centre: Floats = np.zeros((batch, 2))
-        """m, where the plume that it is in seems to rise."""
+        self.offset: Floats = np.zeros((batch, 2))
+        """m from the robot, along x and y, to where the plume that it is in seems to rise."""
 
-    def sense(self, pressure: Floats, position: Floats, heading: Floats) -> None:
-        """`pressure` [batch, 4] was read around this pose."""
+    def sense(self, pressure: Floats, travel: Floats, heading: Floats) -> None:
+        """`pressure` [batch, 4] was read at about this heading, while it moved by `travel`."""
         settings = self._settings
         # A faulty pair is given the mean of the others, which still leaves a gradient.
         working = np.isfinite(pressure)
@@ -56,18 +56,19 @@ class Homing:
         contrast = (first - second) / (first + second + 2 * self._noise)
         offset = rotated(self._metres * np.arctanh(contrast.clip(-STEEPEST, STEEPEST)), heading)
         fringe = FRINGE * settings.plume_half_width * unit(offset)
-        guess = position + np.where(self._strong[:, None], offset, fringe)
+        guess = np.where(self._strong[:, None], offset, fringe) - travel / 2
         weight = (felt.sum(axis=1) + self._noise) ** 2
         self._weight = MEMORY * self._weight + weight
-        self.centre = self.centre + (weight / self._weight)[:, None] * (guess - self.centre)
+        before = self.offset - travel
+        self.offset = before + (weight / self._weight)[:, None] * (guess - before)
 
         signal = self._smoothed.max(axis=1) / self._smoothed_noise
         self.active = signal > np.where(self.active, FADED, settings.detection)
         self._age = (self._age + self._step) * (signal > FADED)
         self.active &= self._age < PATIENCE
 
-    def arrived(self, position: Floats) -> Flags:
-        near = length(self.centre - position) < ARRIVAL * self._settings.plume_half_width
+    def arrived(self) -> Flags:
+        near = length(self.offset) < ARRIVAL * self._settings.plume_half_width
         # Twice running, since one eddy on a plume's flank can look like its centre.
         there, before = self.active & self._strong & near, self._there
         self._there = there

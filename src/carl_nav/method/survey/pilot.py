@@ -1,23 +1,28 @@
 """The survey's decisions."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from carl_nav.method.angles import unit, wrapped
+from carl_nav.method.angles import length, unit, wrapped
 from carl_nav.method.navigator import NavigatorSettings
 from carl_nav.method.policies import ACTIONS
 from carl_nav.method.survey.coverage import Coverage
-from carl_nav.method.survey.finds import Finds
+from carl_nav.method.survey.finds import SLOTS, Finds
 from carl_nav.method.survey.fleet import Fleet, News
 from carl_nav.method.survey.homing import CENTRE_ERROR, Homing
+from carl_nav.method.survey.landmarks import KNOWN_PLUME, Landmarks
 from carl_nav.method.survey.reckoning import Reckoner
+from carl_nav.method.survey.walls import left_of, round_obstacles
+from flow_fields.tank import Tank
 from neuromast_core.arrays import Flags, Floats
 from neuromast_core.errors import InputError
 
 WALL_IN_REACH = 0.6  # m that it will turn aside for a fix
-KNOWN_PLUME = 0.25  # m from a find within which a plume's centre is taken to be that find
+SLANT = 1.0  # m that it goes on along a wall, for each that it closes on it
+TAKEN = 10.0  # s for which it leaves alone a source that another robot has entered
 IDLE = 15.0  # s without thrust, after which it stops telling the fleet that it is at work
 
 
@@ -34,6 +39,8 @@ class Senses:
     """The fraction of the period for which the motors ran."""
     gyro: Floats
     """rad/s about z."""
+    pose: Floats | None = None
+    """[batch, 3], from a camera, if it has just given one."""
 
 
 class Survey:
@@ -46,7 +53,7 @@ class Survey:
     def __init__(
         self,
         settings: NavigatorSettings,
-        tank: tuple[float, float],
+        tank: Tank,
         release: Floats,
         name: str = "",
         fleet: Sequence[str] = ("",),
@@ -54,14 +61,14 @@ class Survey:
         if settings.spacing is None:
             raise InputError("a survey needs navigator.spacing, in m between opposite pairs")
         own, batch = settings.survey, len(release)
-        self.settings, self._tank = settings, np.array(tank)
-        self.reckoner = Reckoner(release, tank, own.radius)
+        self.settings, self._tank = settings, tank
+        self.reckoner = Reckoner(release, tank, own.radius, SLOTS)
+        self._landmarks = Landmarks(self.reckoner, math.prod(tank.size))
         self.coverage = Coverage(own, tank, batch)
         self._homing = Homing(
             own, settings.swimming_noise, settings.spacing, settings.period, batch
         )
         self._fleet = Fleet(own, name, fleet, self.coverage.visits.shape)
-        self._finds = Finds.none(batch)
         self._command: Floats = np.zeros((batch, 3))
         self._touched = np.zeros(batch, bool)
         self._pause = np.zeros(batch, int)
@@ -77,7 +84,8 @@ class Survey:
 
     def sources(self) -> Finds:
         """Its own finds and the fleet's, merged."""
-        return Finds.merged([self._finds, *(news.finds for news in self._fleet.heard.values())])
+        heard = (news.finds for news in self._fleet.heard.values())
+        return Finds.merged([self._landmarks.finds(), *heard])
 
     def decide(self, senses: Senses, news: Mapping[str, News]) -> Floats:
         """[batch, 3]: forward and leftward speed in m/s, and yaw rate. `news` is by robot."""
@@ -88,14 +96,16 @@ class Survey:
             np.maximum(self.coverage.visits, heard.visits, out=self.coverage.visits)
         self._home(senses)
 
-        station = self.coverage.next_station(position, self.reckoner.heading, *self._fleet.rank())
-        errand = self._errand_to_a_wall()
-        sweeping = np.where(errand.any(axis=1, keepdims=True), errand, station - position)
-        wanted = np.where(self._homing.active[:, None], self._homing.centre - position, sweeping)
+        reckoner = self.reckoner
+        self.coverage.sweep(position, reckoner.variance, length(reckoner.travel))
+        run = self.coverage.next_run(position, reckoner.heading, *self._fleet.rank())
+        sweeping = self._by_a_wall(run)
+        sweeping = round_obstacles(self._tank, position, sweeping, self.settings.survey.radius)
+        wanted = np.where(self._homing.active[:, None], self._homing.offset, sweeping)
         direction = self._fleet.keep_clear(now, position, unit(wanted))
         self._command = self._steer(self._off_the_wall(direction, senses))
 
-        own = News(np.full(len(position), now), position, self.coverage.visits, self._finds)
+        own = News(np.full(len(position), now), position, self.coverage.visits, self._landmarks.finds())
         self.news.take(own, self._fleet.linked & (now - self._thrust_at < IDLE))
         return self._command
 
@@ -108,33 +118,40 @@ class Survey:
         self.reckoner.predict(self._command[:, :2] * senses.thrusting[:, None], senses.gyro, step)
         struck = senses.touching & (~self._touched | self._command[:, :2].any(axis=1))
         if struck.any():
-            self.reckoner.strike(struck, senses.normal_bearing)
+            wall = struck & ~self._fleet.beside(senses.time, self.reckoner.position)
+            self.reckoner.strike(wall, senses.normal_bearing)
             first = struck & ~self._touched
             self._pause[first] = round(self.settings.wall_pause / self.settings.period)
             self._errand[struck] = 0
         self._touched = senses.touching.copy()
+        if senses.pose is not None:
+            self.reckoner.locate(senses.pose)
+        self.reckoner.keep_inside()
 
     def _home(self, senses: Senses) -> None:
-        homing, reckoner = self._homing, self.reckoner
-        midway = reckoner.position - reckoner.travel / 2
+        homing, reckoner, now = self._homing, self.reckoner, senses.time
         heading = reckoner.heading - senses.gyro * self.settings.period / 2
-        homing.sense(senses.dynamic_pressure, midway, heading)
-        if (arrived := homing.arrived(reckoner.position)).any():
-            time = np.full(len(arrived), senses.time)
-            self._finds.add(arrived, homing.centre, reckoner.variance + CENTRE_ERROR**2, time)
-        since = senses.time - self.settings.survey.revisit
-        for finds in (self._finds, *(news.finds for news in self._fleet.heard.values())):
-            homing.pass_by(finds.near(homing.centre, KNOWN_PLUME, since))
-        homing.pass_by(arrived)
+        homing.sense(senses.dynamic_pressure, reckoner.travel, heading)
+        if (arrived := homing.arrived()).any():
+            self._landmarks.sight(arrived, homing.offset, CENTRE_ERROR, now)
+        since = now - self.settings.survey.revisit
+        homing.pass_by(arrived | self._landmarks.known(homing.active, homing.offset, since))
+        centre = reckoner.position + homing.offset
+        for news in self._fleet.heard.values():
+            homing.pass_by(news.finds.near(centre, KNOWN_PLUME, max(since, now - TAKEN)))
 
-    def _errand_to_a_wall(self) -> Floats:
-        position, doubt = self.reckoner.position, np.sqrt(self.reckoner.variance)
-        near = np.minimum(position, self._tank - position) < WALL_IN_REACH
-        lost = near & (doubt > self.settings.survey.fix_above)
-        lost[:, 1] &= ~lost[:, 0]
-        begins = lost.any(axis=1) & ~self._errand.any(axis=1)
-        self._errand[begins] = (np.sign(position - self._tank / 2) * lost)[begins]
-        return self._errand
+    def _by_a_wall(self, onward: Floats) -> Floats:
+        """The move `onward`, or one that slants into a near wall if it needs a fix from that."""
+        reckoner, errand = self.reckoner, self._errand
+        walls = slice(-len(self._tank.obstacles) or None)
+        distance, normal = (each[walls] for each in self._tank.sides(reckoner.position))
+        doubt = (normal**2 * reckoner.variance).sum(axis=2)
+        due = (distance < WALL_IN_REACH) & (doubt > self.settings.survey.fix_above**2)
+        begins = due.any(axis=0) & ~errand.any(axis=1)
+        errand[begins] = -normal[np.where(due, distance, np.inf).argmin(axis=0), range(len(errand))][begins]
+        along = left_of(errand)
+        slanting = errand + SLANT * along * (along * unit(onward)).sum(axis=1, keepdims=True)
+        return np.where(errand.any(axis=1, keepdims=True), slanting, onward)
 
     def _off_the_wall(self, direction: Floats, senses: Senses) -> Floats:
         """rad from its nose; at a wall, never closer to it than the other policies leave by."""

@@ -20,7 +20,7 @@ class SurveySettings(Parameters):
     """m at most between lanes. Every second pass goes between them, and along the walls."""
     wall_margin: float = Field(0.2, ge=0.1, le=10)
     """m along the walls that the first pass leaves for the second."""
-    fix_above: float = Field(0.15, gt=0)
+    fix_above: float = Field(0.3, gt=0)
     """m of doubt in its position, above which it turns aside to touch a wall that is near."""
     detection: float = Field(3.0, gt=0, le=100)
     """Standard deviations of a pair's smoothed ΔP that start homing."""
