@@ -15,6 +15,7 @@ struct Plant {
   float heading, holding_flow, radius, max_speed, speed_error, bearing_error;
   float density, surface_pressure, coefficient_squared, noise, offset, drift, gyro_bias;
   float carried = 1;  // 0 or 1
+  float gyro_scale = 1;
 };
 
 // The water about the hull. `Hull` in carl_nav/sim/hull.py gives the drift.

@@ -43,7 +43,9 @@ class Rig final : public SpiBus {
     press(water, thrusting);
     body.blocked = {};
     for (int part = 0; part < kParts; ++part, volts = motor_volts()) {
-      imu.feel(body.advance(volts, water, kSamplePeriod / kParts), kSamplePeriod / kParts);
+      Inertial motion = body.advance(volts, water, kSamplePeriod / kParts);
+      motion.rate[2] *= plant_.gyro_scale;
+      imu.feel(motion, kSamplePeriod / kParts);
       for (int tick = 0; tick < kTicksPerPart; ++tick)
         robot.tick(static_cast<uint32_t>(now += kTick));
     }

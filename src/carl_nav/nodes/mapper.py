@@ -10,6 +10,7 @@ from carl_nav.method.navigator import STATUS_PERIOD, NavigatorSettings
 from carl_nav.method.survey.mapping import Mapper
 from carl_nav.method.survey.pilot import Senses
 from carl_nav.nodes.survey import MOST_SAMPLES, sources_message
+from flow_fields.tank import Tank
 from tank_trials.graph.assignment import InTank
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import SECOND, nanoseconds, stamp_of
@@ -45,7 +46,7 @@ class MapperNode(TrialNode[NavigatorSettings]):
             return
         self._next_step = stamp + nanoseconds(settings.period - STATUS_PERIOD / 2)
         release = np.array([settings.survey.release])
-        mapper = self._mapper = self._mapper or Mapper(settings, self.supplied.tank, release)
+        mapper = self._mapper = self._mapper or Mapper(settings, Tank(self.supplied.tank), release)
         senses = Senses(
             stamp / SECOND,
             reading.dynamic_pressure[None],
@@ -60,4 +61,4 @@ class MapperNode(TrialNode[NavigatorSettings]):
             heard.clear()
         if stamp // SECOND != self._reported:
             self._reported = stamp // SECOND
-            self._sources.publish(sources_message(mapper.sources(), stamp))
+            self._sources.publish(sources_message(mapper, stamp))

@@ -2,21 +2,24 @@
 
 from collections import deque
 from statistics import fmean
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
 from carl_nav.method.survey.finds import Finds
 from carl_nav.method.survey.fleet import News
+from carl_nav.method.survey.mapping import Mapper
 from carl_nav.method.survey.pilot import Senses, Survey
 from carl_nav.navigators import survey_fleet
 from carl_nav.nodes.navigator import NavigatorNode
+from flow_fields.tank import Obstacle, Tank
 from neuromast.msg import Source, Sources, SurveyNews
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
 from tank_trials.graph.assignment import InTank
 from tank_trials.graph.scenario import Scenario
 from tank_trials.graph.stamps import SECOND, stamp_of, stamped
+from tank_trials.graph.water import Water
 
 ASCENT = 0.1  # m/s commanded for surfacing
 INBOX = 8  # messages kept of each other robot
@@ -26,10 +29,20 @@ MOST_SAMPLES = 1000  # kept while the pitot node is silent
 class InFleet(InTank):
     fleet: tuple[str, ...] = ()
     """The namespaces of the robots that survey together, its own too, in order along the tank."""
+    shape: Literal["box", "round"] = "box"
+    """Of the tank."""
+    obstacles: tuple[Obstacle, ...] = ()
+    """As `water.obstacles`."""
 
     @classmethod
     def of(cls, scenario: Scenario, robot: str) -> Self:
-        return cls(tank=scenario.water.tank, fleet=tuple(survey_fleet(scenario)))
+        water, fleet = scenario.water, tuple(survey_fleet(scenario))
+        obstacles = water.geometry.obstacles
+        return cls(tank=water.tank, fleet=fleet, shape=water.shape, obstacles=obstacles)
+
+    @property
+    def geometry(self) -> Tank:
+        return Water(tank=self.tank, shape=self.shape, obstacles=self.obstacles).geometry
 
 
 class SurveyNode(NavigatorNode):
@@ -63,7 +76,8 @@ class SurveyNode(NavigatorNode):
 
     def _begin(self) -> None:
         release = np.array([self.settings.survey.release])
-        self._survey = Survey(self.settings, self.supplied.tank, release, self.robot, self._fleet)
+        tank = self.supplied.geometry
+        self._survey = Survey(self.settings, tank, release, self.robot, self._fleet)
 
     def _retune(self) -> None:
         self._survey.settings = self.settings
@@ -100,7 +114,7 @@ class SurveyNode(NavigatorNode):
             self._news.publish(_in_tank(told, stamp))
         if stamp // SECOND != self._reported:
             self._reported = stamp // SECOND
-            self._sources.publish(sources_message(survey.sources(), stamp))
+            self._sources.publish(sources_message(survey, stamp))
         return command
 
     def _heard_before(self, stamp: int) -> dict[str, News]:
@@ -109,8 +123,10 @@ class SurveyNode(NavigatorNode):
         return {name: _as_news(messages[-1]) for name, messages in earlier.items() if messages}
 
 
-def sources_message(finds: Finds, stamp: int) -> Any:
-    return _in_tank(Sources(sources=_as_messages(finds, stamp / SECOND)), stamp)
+def sources_message(pilot: Survey | Mapper, stamp: int) -> Any:
+    if pilot.reckoner.lost[0]:
+        return stamped(Sources(), stamp)  # in no frame, since it cannot place itself in the tank's
+    return _in_tank(Sources(sources=_as_messages(pilot.sources(), stamp / SECOND)), stamp)
 
 
 def _in_tank(message: Any, stamp: int) -> Any:

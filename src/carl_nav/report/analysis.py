@@ -58,8 +58,9 @@ def examine(recording: Recording) -> Findings:
     if judged.by_position and "by lift" in rates:
         facts["Success by lift"] = f"{judged.by_lift}, by {_rise(judged)} as without a position"
         facts["The two agree on"] = str(judged.agreement)
-    if sources is not None:
-        reported = source_findings(sources, scenario.water.centres)
+    notices = [judged.blind] if judged.blind and not (surveys and judged.by_position) else []
+    if not recording.diverged and (reported := source_findings([recording])):
+        notices += reported.notices
         told.append(reported.headline)
         metrics, tables = metrics | reported.metrics, [*reported.tables, *tables]
 
@@ -90,7 +91,7 @@ def examine(recording: Recording) -> Findings:
         success=None if surveys else judged.success,
         criterion=judged.criterion,
         finds=judged.finds,
-        notices=[judged.blind] if judged.blind and not (surveys and judged.by_position) else [],
+        notices=notices,
     )
 
 

@@ -15,19 +15,30 @@ from neuromast_core.arrays import Floats
 from tank_trials.analysis.findings import TRUTH, Findings, Recording, Table
 
 MOST_SOURCES = 2 * SLOTS  # shown of one message
+WITHHELD = (
+    "The sources are withheld, since the reckoning disagrees with the walls. "
+    "Check navigator.survey.release and water.tank."
+)
 
 
 def source_columns(message: Any) -> list[float]:
+    """Whether they are withheld, which a message in no frame says, and then the sources."""
     told = [x for s in message.sources[:MOST_SOURCES] for x in (*s.position, *s.variance)]
-    return told + [np.nan] * (4 * MOST_SOURCES - len(told))
+    return [not message.header.frame_id, *told] + [np.nan] * (4 * MOST_SOURCES - len(told))
+
+
+def _last_told(recordings: Sequence[Recording]) -> Floats | None:
+    """By a robot that agrees with the walls, if any does."""
+    told = [each.series["sources"] for each in recordings if "sources" in each.series]
+    last = max(told, key=lambda series: (-series.values[-1, 0], series.time[-1]), default=None)
+    return None if last is None else last.values[-1]
 
 
 def last_sources(recordings: Sequence[Recording]) -> Floats | None:
     """[sources, 4]: x, y and their variances, as last told by any of these robots."""
-    told = [each.series["sources"] for each in recordings if "sources" in each.series]
-    if not told:
+    if (told := _last_told(recordings)) is None or told[0]:
         return None
-    rows = max(told, key=lambda series: series.time[-1]).values[-1].reshape(-1, 4)
+    rows = told[1:].reshape(-1, 4)
     sources: Floats = rows[np.isfinite(rows[:, 0])]
     return sources
 
@@ -56,7 +67,13 @@ def entered_text(seconds: float | None) -> str:
     )
 
 
-def source_findings(sources: Floats, centres: Floats) -> Findings:
+def source_findings(recordings: Sequence[Recording]) -> Findings | None:
+    sources, centres = last_sources(recordings), recordings[0].scenario.water.centres
+    if _last_told(recordings) is None:
+        return None
+    if sources is None:
+        metrics = dict.fromkeys(("sources", "source_error_m"))
+        return Findings("sources withheld", metrics, notices=[WITHHELD])
     errors = jet_distances(sources[:, :2], centres).min(axis=1, initial=np.inf)
     error = float(np.median(errors)) if len(sources) and len(centres) else None
     rows = [
@@ -77,7 +94,7 @@ def source_findings(sources: Floats, centres: Floats) -> Findings:
 def examine_fleet(recordings: Sequence[Recording]) -> Findings | None:
     scenario, sources = recordings[0].scenario, last_sources(recordings)
     if not all(TRUTH in each.series for each in recordings):
-        return None if sources is None else source_findings(sources, scenario.water.centres)
+        return source_findings(recordings)
 
     paths = {each.name: each.series[TRUTH] for each in recordings}
     gaps = [length(a.values - b.at(a.time)) for a, b in combinations(paths.values(), 2)]
@@ -87,8 +104,7 @@ def examine_fleet(recordings: Sequence[Recording]) -> Findings | None:
     if scenario.water.jets:
         metrics["time_to_all_s"] = time_to_all(recordings)
         headlines.append(entered_text(metrics["time_to_all_s"]))
-    if sources is not None:
-        told = source_findings(sources, scenario.water.centres)
+    if told := source_findings(recordings):
         metrics, tables = metrics | told.metrics, list(told.tables)
         headlines.append(told.headline)
     draw = partial(figures.fleet_figure, scenario, {n: p.values for n, p in paths.items()}, sources)

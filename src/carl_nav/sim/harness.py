@@ -29,7 +29,7 @@ WATER = np.dtype([("upflow", "f4", 4), ("drift", "f4", 2), ("drift_rate", "f4", 
 PLANT_FIELDS = (
     *("radius", "max_speed", "speed_error", "bearing_error", "density"),
     *("surface_pressure", "coefficient_squared", "noise", "offset", "drift", "gyro_bias"),
-    "carried",
+    *("carried", "gyro_scale"),
 )
 DISARM, ARM, DRIVE = range(3)
 FLAT_BATTERY = 3.0  # V
