@@ -10,12 +10,12 @@ from neuromast_core.errors import InputError
 CELL = 0.16  # m, or a third of `lane_spacing` if that is more
 MAX_CELLS = 50_000
 COUNTS = 64  # of `visits`, for each factor of e by which a source there has become less likely
-THOROUGH = 2.0  # such factors that one pass is worth, over a strip `lane_spacing` wide
-BLUR = 0.5  # of the variance of its position, by which a pass is spread; the rest is common to all
+THOROUGH = 1.2  # such factors that one pass is worth, over a strip `lane_spacing` wide
+BLUR = 0.6  # of the variance of its position, by which a pass is spread; the rest is common to all
 BY_THE_WALL = 0.05  # how likely a source is within `wall_margin` of a side, against elsewhere
 DIRECTIONS = 24
 LOOKS = 20  # places along each direction
-OVERHEAD = 0.2  # m added to each run, which favours long ones
+OVERHEAD = 0.02  # m added to each run, which favours long ones
 TURN_COST = 0.6  # the share of a run's worth that is lost by turning right round
 BLIND_BERTH = 0.25  # m inside its share, for a robot that cannot hear where its neighbours are
 BORDER = 0.05

@@ -10,7 +10,7 @@ from neuromast_core.arrays import Flags, Floats
 MEMORY = 0.5  # of the smoothed ΔP, and of the estimate of a centre, kept at each decision
 STEEPEST = 0.93  # contrast between opposite pairs beyond which noise would set the distance
 FRINGE = 1.4  # half-widths to the centre from where a plume is only just felt
-ARRIVAL = 0.3  # half-widths from the estimated centre
+ARRIVAL = 0.45  # half-widths from the estimated centre
 FADED = 1.5  # standard deviations, under which a plume is lost
 PATIENCE = 8.0  # s
 CENTRE_ERROR = 0.05  # m RMS

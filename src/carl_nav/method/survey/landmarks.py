@@ -11,7 +11,7 @@ NEW_SOURCES = 0.1  # per m², expected where it has not been
 RESIDUE = 0.01  # the share of those that is still expected after many sweeps
 SWATH = 0.5  # m across which a plume is felt
 TAILS = 6.0  # degrees of freedom
-SURE = 0.15  # m of uncertainty in the way to a landmark, within which a plume there is that one
+SURE = 0.2  # m of uncertainty in the way to a landmark, within which a plume there is that one
 KNOWN_PLUME = 0.3  # m from that landmark
 ONE_SOURCE = 0.3  # m between two landmarks, under which they are one
 MAP_ERROR = 0.05  # m RMS that is added to what is reported, for plumes mistaken for one another
@@ -30,6 +30,11 @@ class Landmarks:
     @property
     def _places(self) -> Floats:
         return self._reckoner.state[:, OWN:].reshape(-1, SLOTS, 2)
+
+    @property
+    def sweeps(self) -> Floats:
+        """How many times over the way that it has swum would cover the tank."""
+        return self._reckoner.swum * SWATH / self._area
 
     def finds(self) -> Finds:
         """None, from a reckoning that disagrees with the walls."""
@@ -55,7 +60,7 @@ class Landmarks:
         # Student's t, since eddies now and then carry it much further than usual.
         density = (1 + misfit / TAILS) ** (-1 - TAILS / 2) / (2 * np.pi * np.sqrt(variance.prod(2)))
         density *= np.isfinite(self._entered[rows])
-        sweeps = reckoner.swum[rows] * SWATH / self._area
+        sweeps = self.sweeps[rows]
         repeat = density.max(axis=1) > NEW_SOURCES * (np.exp(-sweeps) + RESIDUE)
         slots = np.where(repeat, density.argmax(axis=1), self._entered[rows].argmin(axis=1))
         index = OWN + 2 * slots

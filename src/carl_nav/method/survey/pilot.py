@@ -22,6 +22,8 @@ from neuromast_core.errors import InputError
 
 WALL_IN_REACH = 0.6  # m that it will turn aside for a fix
 SLANT = 1.0  # m that it goes on along a wall, for each that it closes on it
+MAPPING = ((1.5, 2.5), (1, 0.6))  # sweeps of the tank, and the share of `fix_above` by then
+SETTLED = 0.5  # m of sweeping that finding a source counts for, since no other is right beside it
 TAKEN = 10.0  # s for which it leaves alone a source that another robot has entered
 IDLE = 15.0  # s without thrust, after which it stops telling the fleet that it is at work
 
@@ -134,6 +136,7 @@ class Survey:
         homing.sense(senses.dynamic_pressure, reckoner.travel, heading)
         if (arrived := homing.arrived()).any():
             self._landmarks.sight(arrived, homing.offset, CENTRE_ERROR, now)
+            self.coverage.sweep(reckoner.position, reckoner.variance, arrived * SETTLED)
         since = now - self.settings.survey.revisit
         homing.pass_by(arrived | self._landmarks.known(homing.active, homing.offset, since))
         centre = reckoner.position + homing.offset
@@ -146,7 +149,9 @@ class Survey:
         walls = slice(-len(self._tank.obstacles) or None)
         distance, normal = (each[walls] for each in self._tank.sides(reckoner.position))
         doubt = (normal**2 * reckoner.variance).sum(axis=2)
-        due = (distance < WALL_IN_REACH) & (doubt > self.settings.survey.fix_above**2)
+        # Once the tank is swept, placing the sources matters more than speed.
+        allowed = self.settings.survey.fix_above * np.interp(self._landmarks.sweeps, *MAPPING)
+        due = (distance < WALL_IN_REACH) & (doubt > allowed**2)
         begins = due.any(axis=0) & ~errand.any(axis=1)
         errand[begins] = -normal[np.where(due, distance, np.inf).argmin(axis=0), range(len(errand))][begins]
         along = left_of(errand)
