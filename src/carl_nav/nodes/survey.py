@@ -17,12 +17,15 @@ from neuromast.msg import Source, Sources, SurveyNews
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
 from tank_trials.graph.assignment import InTank
+from tank_trials.graph.pose import heading_of
 from tank_trials.graph.scenario import Scenario
 from tank_trials.graph.stamps import SECOND, stamp_of, stamped
 from tank_trials.graph.water import Water
 
 ASCENT = 0.1  # m/s commanded for surfacing
 INBOX = 8  # messages kept of each other robot
+POSES = 100  # kept of its own
+STALE_POSE = 0.5  # s
 MOST_SAMPLES = 1000  # kept while the pitot node is silent
 
 
@@ -62,6 +65,8 @@ class SurveyNode(NavigatorNode):
         }
         for name, inbox in self._inboxes.items():
             self.listen("survey/news", inbox.append, name)
+        self._poses: deque[Any] = deque(maxlen=POSES)
+        self.listen("pose", self._poses.append)
         self.join(
             {"imu": self._on_imu, "wall_contact": self._on_contact, "pitot": self._on_reading}
         )
@@ -70,7 +75,8 @@ class SurveyNode(NavigatorNode):
         super().reset()
         self._rates: deque[float] = deque(maxlen=MOST_SAMPLES)
         self._thrusts: deque[bool] = deque(maxlen=MOST_SAMPLES)
-        self._reported = -1
+        self._reported = self._located = -1
+        self._poses.clear()
         for inbox in self._inboxes.values():
             inbox.clear()
 
@@ -101,6 +107,7 @@ class SurveyNode(NavigatorNode):
             self._normal_bearing,
             np.array([fmean(self._thrusts)]),
             np.array([fmean(self._rates)]),
+            *self._pose_before(stamp),
         )
         self._rates.clear()
         self._thrusts.clear()
@@ -116,6 +123,15 @@ class SurveyNode(NavigatorNode):
             self._reported = stamp // SECOND
             self._sources.publish(sources_message(survey, stamp))
         return command
+
+    def _pose_before(self, stamp: int) -> tuple[Floats | None, float]:
+        """The latest that is new and fresh, and its age. As with news, one of this moment waits."""
+        since = max(self._located, stamp - STALE_POSE * SECOND)
+        if not (fresh := [m for m in self._poses if since < stamp_of(m) < stamp]):
+            return None, 0.0
+        self._located, point = stamp_of(fresh[-1]), fresh[-1].pose.position
+        pose = np.array([[point.x, point.y, heading_of(fresh[-1])]], float)
+        return pose, (stamp - self._located) / SECOND
 
     def _heard_before(self, stamp: int) -> dict[str, News]:
         """News of this same moment may or may not have come yet, so it waits for the next."""

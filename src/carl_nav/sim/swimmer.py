@@ -17,6 +17,7 @@ from carl_nav.sim.release import as_believed, with_spacing
 from carl_nav.sim.settings import PlantSettings
 from carl_nav.sim.suitability import check_water
 from neuromast_core.arrays import Floats
+from tank_trials.graph.pose import LocatorSettings, locators
 from tank_trials.graph.scenario import Scenario
 from tank_trials.world.surroundings import Surroundings
 
@@ -55,6 +56,9 @@ class Swimmer:
         else:
             self.plant = Plant(body, surroundings, release, rng, step=step, samples=samples)
             self.body = self.plant
+        located = locators(nodes, backend, {})
+        self._camera = cast("LocatorSettings", nodes["locator"]).simulation if located else None
+        self._rng, self._frames = rng, 0
         self.pilot: Navigator | Survey | Mapper
         if steering.onboard:
             self.pilot = Mapper(steering, tank, believed)
@@ -79,6 +83,7 @@ class Swimmer:
                 sensed.normal_bearing,
                 sensed.thrusting * 1.0,
                 self.plant.read_imu()[..., YAW_RATE].mean(axis=0),
+                self._seen(time),
             )
             if isinstance(pilot, Survey):
                 self.command = pilot.decide(senses, news)
@@ -89,3 +94,14 @@ class Swimmer:
                 reading.dynamic_pressure, sensed.touching, sensed.normal_bearing, reading.depth
             )
         return sensed, reading
+
+    def _seen(self, time: float) -> Floats | None:
+        """The pose [batch, 3] from its simulated camera, if that has taken a new frame."""
+        camera = self._camera
+        if camera is None or int(time * camera.rate) == self._frames:
+            return None
+        self._frames = int(time * camera.rate)
+        pose = np.column_stack([self.body.position, self.body.heading])
+        errors = np.array([camera.noise, camera.noise, camera.heading_noise], float)
+        seen: Floats = pose + errors * self._rng.standard_normal(pose.shape)
+        return seen

@@ -7,15 +7,16 @@ from carl_nav.method.survey.finds import SLOTS, Finds
 from carl_nav.method.survey.reckoning import OWN, Reckoner
 from neuromast_core.arrays import Flags, Floats, Ints
 
-NEW_SOURCES = 0.1  # per m², expected where it has not been
-RESIDUE = 0.01  # the share of those that is still expected after many sweeps
+NEW_SOURCES = 0.2  # per m², expected where it has not been
+RESIDUE = 0.06  # the share of those that is still expected after many sweeps
 SWATH = 0.5  # m across which a plume is felt
 TAILS = 6.0  # degrees of freedom
 SURE = 0.2  # m of uncertainty in the way to a landmark, within which a plume there is that one
 KNOWN_PLUME = 0.3  # m from that landmark
 ONE_SOURCE = 0.3  # m between two landmarks, under which they are one
-MAP_ERROR = 0.05  # m RMS that is added to what is reported, for plumes mistaken for one another
-STALE = 4
+MAP_ERROR = 0.05  # m RMS in a landmark, beyond what the filter allows for
+MISTAKEN = 3.5  # s of stirring added to a reported variance, for plumes taken for one another
+STALE = 3  # sweeps without entering a landmark, after which it is dropped
 
 
 class Landmarks:
@@ -40,7 +41,7 @@ class Landmarks:
         """None, from a reckoning that disagrees with the walls."""
         variance = np.einsum("bii->bi", self._reckoner.covariance)[:, OWN:].reshape(-1, SLOTS, 2)
         entered = np.where(self._reckoner.lost[:, None], -np.inf, self._entered)
-        return Finds(self._places.copy(), variance + MAP_ERROR**2, entered)
+        return Finds(self._places.copy(), variance + MISTAKEN * self._reckoner.stirring[:, None, None] ** 2, entered)
 
     def known(self, felt: Flags, offset: Floats, since: float) -> Flags:
         """Whether a plume at `offset` from the robot is surely one that it entered after `since`."""

@@ -43,6 +43,8 @@ class Senses:
     """rad/s about z."""
     pose: Floats | None = None
     """[batch, 3], from a camera, if it has just given one."""
+    pose_age: float = 0.0
+    """s."""
 
 
 class Survey:
@@ -127,7 +129,8 @@ class Survey:
             self._errand[struck] = 0
         self._touched = senses.touching.copy()
         if senses.pose is not None:
-            self.reckoner.locate(senses.pose)
+            rates = np.column_stack([self.reckoner.travel / self.settings.period, senses.gyro])
+            self.reckoner.locate(senses.pose + rates * senses.pose_age)
         self.reckoner.keep_inside()
 
     def _home(self, senses: Senses) -> None:
@@ -153,7 +156,8 @@ class Survey:
         allowed = self.settings.survey.fix_above * np.interp(self._landmarks.sweeps, *MAPPING)
         due = (distance < WALL_IN_REACH) & (doubt > allowed**2)
         begins = due.any(axis=0) & ~errand.any(axis=1)
-        errand[begins] = -normal[np.where(due, distance, np.inf).argmin(axis=0), range(len(errand))][begins]
+        nearest = np.where(due, distance, np.inf).argmin(axis=0)
+        errand[begins] = -normal[nearest[begins], begins]
         along = left_of(errand)
         slanting = errand + SLANT * along * (along * unit(onward)).sum(axis=1, keepdims=True)
         return np.where(errand.any(axis=1, keepdims=True), slanting, onward)

@@ -50,6 +50,7 @@ class Reckoner:
         self._tank, self._radius, self._contacts = tank, radius, Contacts.of(tank, radius)
         self.stirring = np.full(batch, STIRRING)
         self.agreement = Agreement(batch)
+        self._located = np.zeros(batch, bool)
         self.swum = np.zeros(batch)
         """m in all."""
         self.travel: Floats = np.zeros((batch, 2))
@@ -70,8 +71,11 @@ class Reckoner:
 
     @property
     def lost(self) -> Flags:
-        """Whether the walls have not been where its release pose and its tank put them."""
-        return self.agreement.broken(self.state[:, GAIN])
+        """Whether the walls have not been where its release pose and its tank put them.
+
+        One that a camera has seen does not stand on those.
+        """
+        return self.agreement.broken(self.state[:, GAIN]) & ~self._located
 
     def predict(self, swim: Floats, gyro: Floats, step: Floats) -> None:
         """`swim` [batch, 2] is the nominal body-frame velocity, held for `step` [batch] s."""
@@ -143,7 +147,11 @@ class Reckoner:
             rows = np.flatnonzero(np.isfinite(pose[:, index]))
             slope = np.tile(np.eye(self.state.shape[1])[index], (len(rows), 1))
             off = pose[rows, index] - self.state[rows, index]
-            self.observe(rows, slope, wrapped(off) if index == HEADING else off, error)
+            off = wrapped(off) if index == HEADING else off
+            # The first pose overrules the release.
+            self.covariance[rows, index, index] += off**2 * ~self._located[rows]
+            self.observe(rows, slope, off, error)
+        self._located |= np.isfinite(pose[:, X])
 
     def observe(self, rows: Ints, slope: Floats, surprise: Floats, error: float) -> Floats:
         """One measurement of `slope` · state for each of `rows`. Gives the surprise's variance."""

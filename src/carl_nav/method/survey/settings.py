@@ -17,9 +17,9 @@ class SurveySettings(Parameters):
     radius: float = Field(0.06, gt=0, le=0.2)
     """m from the robot's centre to a wall that it touches."""
     lane_spacing: float = Field(0.48, ge=0.1, le=10)
-    """m at most between lanes. Every second pass goes between them, and along the walls."""
+    """m across the strip that one pass sweeps; on the board, the most between lanes."""
     wall_margin: float = Field(0.2, ge=0.1, le=10)
-    """m along the walls that the first pass leaves for the second."""
+    """m along the walls that are left until the rest is well swept."""
     fix_above: float = Field(0.3, gt=0)
     """m of doubt in its position, above which it turns aside to touch a wall that is near."""
     detection: float = Field(3.0, gt=0, le=100)
