@@ -53,7 +53,7 @@ def test_the_node_gives_the_methods_actions_on_the_same_inputs(tmp_path):
         tmp_path / "run", f"water.jets={JETS}", RELEASES[0], policy="survey", duration=9
     ).run
     settings = run.scenario.robots["carl1"].nodes["navigator"]
-    survey = Survey(settings, run.scenario.water.tank, np.array([settings.survey.release]))
+    survey = Survey(settings, run.scenario.water.geometry, np.array([settings.survey.release]))
     rates = np.array([m.angular_velocity.z for m in messages(run.folder, "/carl1/imu")])
     contacts = messages(run.folder, "/carl1/wall_contact")[2::3]
     readings = messages(run.folder, "/carl1/pitot")[::3]
@@ -97,3 +97,13 @@ def test_a_robot_without_a_tether_surfaces_on_the_graph(untethered):
     told = [depths[seconds(m)] for m in messages(run.folder, "/carl1/survey/news")]
     assert told
     assert max(told) < 0.06
+
+
+def test_a_survey_on_the_graph_takes_its_place_from_a_camera_and_replays_so(tmp_path):
+    told = "navigator.survey.release=[2, 0.5, 1.5]", "locator.simulated=true", RELEASES[0]
+    run = run_scenario(tmp_path / "run", *told, policy="survey", duration=2).run
+    reckoned = messages(run.folder, "/carl1/survey/news")[-1].position
+    true = messages(run.folder, "/carl1/ground_truth")[-1].pose.pose.position
+    np.testing.assert_allclose(reckoned, [true.x, true.y], atol=0.08)
+    again = run_trial(replay_scenario(run.folder), tmp_path / "replay", page=False)
+    assert again.run.record()["replay"]["identical"] is True

@@ -107,3 +107,10 @@ def test_a_survey_has_finds_and_no_success_rate(tmp_path):
     assert metrics["success"] is None
     [group] = in_process("compare", tmp_path / "run")["groups"]
     assert (group["finds"], group["success"]) == (3, None)
+
+
+def test_sources_are_withheld_when_the_walls_contradict_the_release(tmp_path):
+    told = "plant.release=[0.5, 0.9, 3.1]", "navigator.survey.release=[2.4, 0.9, 3.1]"
+    result = run_scenario(tmp_path / "run", *told, policy="survey", duration=30, page=True)
+    assert result.metrics["robots"]["carl1"]["sources"] is None
+    assert "disagrees with the walls" in (tmp_path / "run" / "report.html").read_text()

@@ -111,7 +111,7 @@ def test_carried_it_scores_as_in_the_papers_tank(policy, low, high):
 @pytest.mark.parametrize(
     ("settings", "backend", "message"),
     [
-        ((*ROUND, "navigator.policy=survey"), "sim", "`survey` .* cannot work in a round tank"),
+        ((*ROUND, "navigator.onboard=true"), "sil", "mission .* cannot work in a round tank"),
         ((POST, "navigator.onboard=true"), "sil", "mission .* cannot work around an obstacle"),
         (("plant.carried=false", "water.current=[0.1, 0]"), "sim", "water.current would do"),
         (("plant.carried=false", "water.eddies.speed=0.1"), "sil", "water.eddies would do"),

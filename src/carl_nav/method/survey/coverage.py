@@ -36,7 +36,9 @@ class Coverage:
                 "cells; raise navigator.survey.lane_spacing, or survey a part of it"
             )
         self._settings, self._size, self._cell = settings, tank.size, tank.size / counts
-        self._axes = [(np.arange(n) + 0.5) * side for n, side in zip(counts, self._cell, strict=True)]
+        self._axes = [
+            (np.arange(n) + 0.5) * side for n, side in zip(counts, self._cell, strict=True)
+        ]
         centres = np.stack(np.meshgrid(*self._axes, indexing="ij"), axis=-1)
         clearance = tank.clearance(centres)
         inside = ((clearance - settings.wall_margin) / self._cell.max() + 0.5).clip(BY_THE_WALL, 1)
@@ -62,7 +64,9 @@ class Coverage:
 
     def next_run(self, position: Floats, heading: Floats, rank: Ints, robots: Ints) -> Floats:
         """m, [batch, 2]. The tank is cut across into equal shares, of which it has number `rank`."""
-        unlikely = self.visits / np.float32(COUNTS) + self._unlikely + self._off_limits(rank, robots)
+        unlikely = (
+            self.visits / np.float32(COUNTS) + self._unlikely + self._off_limits(rank, robots)
+        )
         chance = np.exp(unlikely.min(axis=1, keepdims=True) - unlikely)
         runs = self._ways[:, None] * self._reach
         x, y = (

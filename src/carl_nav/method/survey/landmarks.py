@@ -41,7 +41,11 @@ class Landmarks:
         """None, from a reckoning that disagrees with the walls."""
         variance = np.einsum("bii->bi", self._reckoner.covariance)[:, OWN:].reshape(-1, SLOTS, 2)
         entered = np.where(self._reckoner.lost[:, None], -np.inf, self._entered)
-        return Finds(self._places.copy(), variance + MISTAKEN * self._reckoner.stirring[:, None, None] ** 2, entered)
+        return Finds(
+            self._places.copy(),
+            variance + MISTAKEN * self._reckoner.stirring[:, None, None] ** 2,
+            entered,
+        )
 
     def known(self, felt: Flags, offset: Floats, since: float) -> Flags:
         """Whether a plume at `offset` from the robot is surely one that it entered after `since`."""

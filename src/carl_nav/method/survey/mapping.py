@@ -7,9 +7,9 @@ import numpy as np
 from carl_nav.method.navigator import NavigatorSettings
 from carl_nav.method.survey.finds import SLOTS, Finds
 from carl_nav.method.survey.homing import Homing
+from carl_nav.method.survey.landmarks import Landmarks
 from carl_nav.method.survey.pilot import Senses
 from carl_nav.method.survey.reckoning import Reckoner
-from carl_nav.method.survey.landmarks import Landmarks
 from flow_fields.tank import Tank
 from neuromast_core.arrays import Floats
 
@@ -22,9 +22,7 @@ class Mapper:
     Each pass through a core gives one find, where the centre seemed to be at its strongest.
     """
 
-    def __init__(
-        self, settings: NavigatorSettings, tank: Tank, release: Floats
-    ) -> None:
+    def __init__(self, settings: NavigatorSettings, tank: Tank, release: Floats) -> None:
         assert settings.spacing
         self._settings, batch = settings, len(release)
         self.reckoner = Reckoner(release, tank, settings.survey.radius, SLOTS)

@@ -109,7 +109,9 @@ class Survey:
         direction = self._fleet.keep_clear(now, position, unit(wanted))
         self._command = self._steer(self._off_the_wall(direction, senses))
 
-        own = News(np.full(len(position), now), position, self.coverage.visits, self._landmarks.finds())
+        own = News(
+            np.full(len(position), now), position, self.coverage.visits, self._landmarks.finds()
+        )
         self.news.take(own, self._fleet.linked & (now - self._thrust_at < IDLE))
         return self._command
 
