@@ -14,7 +14,7 @@ CASES = {
     "eddies5": ("sim", GYRO, "water.eddies.speed=0.05"),
     "sil": ("sil", GYRO),
     "round": ("sim", GYRO, "water.tank=[3, 3]", "water.shape=round"),
-    "block": ("sim", GYRO, "water.obstacles=[{centre: [2.4, 0.9], size: [0.5, 0.5]}]"),
+    "block": ("sim", GYRO, "water.obstacles=[{centre: [1.7, 0.9], size: [0.5, 0.5]}]"),
     "camera": ("sim", GYRO, "water.eddies.speed=0.05", "locator.simulated=true"),
     "paper": ("sim", "plant.carried=false"),
 }

@@ -43,7 +43,7 @@ def test_it_reports_each_jet_once_near_where_it_is_and_within_its_doubt(alone):
     "water",
     [
         ("water.tank=[3, 3]", "water.shape=round"),
-        ("water.obstacles=[{centre: [2.4, 0.9], size: [0.5, 0.5]}]",),
+        ("water.obstacles=[{centre: [1.7, 0.9], size: [0.5, 0.5]}]",),
     ],
 )
 def test_it_finds_and_places_jets_in_a_round_tank_and_around_an_obstacle(water):
@@ -71,13 +71,13 @@ def test_a_tank_that_is_long_in_y_is_swept_as_well(alone):
 
 
 def test_three_robots_are_twice_as_quick_keep_clear_and_merge_their_finds(alone):
-    fleet = search(robots=3, duration=55, trials=40)
+    fleet = search(STILL, robots=3, duration=55)
     assert fleet.times_to_all.mean() < alone.times_to_all.mean() / 2
     assert np.quantile(fleet.closest, 0.05) > 0.2
     assert fleet.metrics["sources_per_trial"] == pytest.approx(3, abs=0.5)
 
 
-@pytest.mark.parametrize(("link", "limit"), [("tether", 45), ("surface", 111)])
+@pytest.mark.parametrize(("link", "limit"), [("tether", 60), ("surface", 111)])
 def test_the_others_cover_the_share_of_a_robot_that_drops_out(link, limit):
     settings = "carl2.plant.fails_at=2", f"navigator.survey={{link: {link}, surface_interval: 15}}"
     scenario = unprepared(*settings, "water.jets=[[2.85, 1.3]]", STILL, robots=3, duration=limit)

@@ -6,6 +6,7 @@ from neuromast_core.arrays import Flags, Floats, Ints
 
 FIRST_FIX = 3.8  # standard deviations by which the first wall on each axis may be off
 FIRST_CONTACTS = 4  # of which no two may fit no wall
+AFTER_A_STRAY = 2.0  # in place of FIRST_FIX if one did, since that widened its uncertainty
 WRONG_SPEED = 0.17  # by which the speed that fits the walls may differ from the nominal
 
 
@@ -31,6 +32,7 @@ class Agreement:
         self._first[at] = np.where(np.isnan(self._first[at]), off, self._first[at])
 
     def broken(self, gain: Floats) -> Flags:
-        misplaced = (self._first > FIRST_FIX).any(axis=1) | (self._strays > 1)
+        allowed = np.where(self._strays, AFTER_A_STRAY, FIRST_FIX)[:, None]
+        misplaced = (self._first > allowed).any(axis=1) | (self._strays > 1)
         broken: Flags = misplaced | (np.abs(gain - 1) > WRONG_SPEED)
         return broken

@@ -18,7 +18,8 @@ LOOKS = 20  # places along each direction
 OVERHEAD = 0.02  # m added to each run, which favours long ones
 TURN_COST = 0.6  # the share of a run's worth that is lost by turning right round
 BLIND_BERTH = 0.25  # m inside its share, for a robot that cannot hear where its neighbours are
-BORDER = 0.05
+AT_THE_BORDER = 0.4  # factors of e by which that strip draws it less
+BORDER = 0.25  # m beyond its share, over which a cell draws it e times less
 
 
 class Coverage:
@@ -63,7 +64,7 @@ class Coverage:
         self.visits[self.visits.max(axis=1) == np.iinfo(np.uint16).max] = 0
 
     def next_run(self, position: Floats, heading: Floats, rank: Ints, robots: Ints) -> Floats:
-        """m, [batch, 2]. The tank is cut across into equal shares, of which it has number `rank`."""
+        """m, [batch, 2]. The tank is cut across into equal shares, and it has number `rank`."""
         unlikely = (
             self.visits / np.float32(COUNTS) + self._unlikely + self._off_limits(rank, robots)
         )
@@ -88,5 +89,5 @@ class Coverage:
         beyond = np.abs(self._along - (2 * rank[:, None] + 1) * half) - half
         # Without a tether it keeps off the border until the rest is well swept.
         near = (self._settings.link == "surface") & (robots[:, None] > 1) & (beyond > -BLIND_BERTH)
-        penalty: Floats = (beyond.clip(min=0) / BORDER + near * 1.0).astype(np.float32)
+        penalty: Floats = (beyond.clip(min=0) / BORDER + near * AT_THE_BORDER).astype(np.float32)
         return penalty

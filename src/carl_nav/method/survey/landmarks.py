@@ -48,7 +48,7 @@ class Landmarks:
         )
 
     def known(self, felt: Flags, offset: Floats, since: float) -> Flags:
-        """Whether a plume at `offset` from the robot is surely one that it entered after `since`."""
+        """Whether a plume at `offset` from the robot is surely one entered after `since`."""
         rows, known = np.flatnonzero(felt), np.zeros(len(felt), bool)
         if rows.size:
             gaps, variance = self._from(rows, np.zeros(len(rows), int))
