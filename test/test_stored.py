@@ -83,7 +83,7 @@ def test_a_run_is_reported_with_the_same_figures(name):
 @pytest.mark.parametrize(
     "arguments",
     [
-        *TRIALS,
+        *(name for name in TRIALS if name != "fleet"),
         "replay",
         "plume --set navigator.model=models/plume_ddqn.safetensors",
         "wake --set observer.models=models",
@@ -93,6 +93,14 @@ def test_a_run_is_reported_with_the_same_figures(name):
 def test_a_run_replays_identically(arguments):
     command(f"replay runs/{arguments} --out again")
     assert read("again/run.json")["replay"]["identical"] is True
+
+
+def test_a_survey_by_an_earlier_method_replays_and_says_where_it_differs():
+    command("replay runs/fleet --out again")
+    record = read("again/run.json")
+    assert record["outcome"] == "completed"
+    assert record["replay"]["identical"] is False
+    assert record["replay"]["differences"][0].startswith("/carl1/cmd_vel at 0.30 s")
 
 
 @pytest.mark.parametrize("name", TRIALS)

@@ -11,7 +11,7 @@ from tank_trials.replay.original import replay_scenario
 from tank_trials.trial import run_trial
 from trials import messages, run_scenario, seconds
 
-JETS = [[1.0, 0.45], [3.0, 0.5]]
+JETS = [[0.7, 0.5], [2.75, 0.5]]
 RELEASES = "carl1.plant.release=[0.6, 0.1, 1.5]", "carl2.plant.release=[2.6, 0.1, 1.5]"
 
 

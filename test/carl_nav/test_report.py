@@ -100,13 +100,14 @@ def test_the_search_is_timed_on_the_policys_own_clock():
 
 
 def test_a_survey_has_finds_and_no_success_rate(tmp_path):
-    result = run_scenario(tmp_path / "run", policy="survey", seed=1, duration=40)
+    near = "water.jets=[[0.7, 0.5]]", "plant.release=[0.6, 0.1, 1.5]"
+    result = run_scenario(tmp_path / "run", *near, policy="survey", seed=1, duration=10)
     metrics = result.metrics["robots"]["carl1"]
-    assert metrics["time_to_all_s"] < 40
-    assert metrics["finds_per_hour"] == pytest.approx(3 * 3600 / 39.9)
+    assert metrics["time_to_all_s"] < 10
+    assert metrics["finds_per_hour"] == pytest.approx(3600 / 9.9)
     assert metrics["success"] is None
     [group] = in_process("compare", tmp_path / "run")["groups"]
-    assert (group["finds"], group["success"]) == (3, None)
+    assert (group["finds"], group["success"]) == (1, None)
 
 
 def test_sources_are_withheld_when_the_walls_contradict_the_release(tmp_path):

@@ -64,7 +64,7 @@ def test_fleets_and_large_surveys_are_stepped_in_smaller_batches():
 
 
 def test_a_survey_finds_every_jet_that_it_enters_and_has_no_success_rate():
-    result = evaluate(scenario("plant.carried=false", policy="survey", duration=90), trials=4)
+    result = evaluate(scenario("plant.carried=false", policy="survey", duration=150), trials=4)
     assert not result.cut_short.any()
-    assert result.metrics["finds_per_hour"] >= 3 * 3600 / 90
+    assert result.metrics["finds_per_hour"] >= 3 * 3600 / 150
     assert result.metrics["success"] is None

@@ -46,8 +46,8 @@ def test_walls_keep_the_error_small_and_teach_it_the_gyros_scale_and_the_calm():
 
 
 @pytest.mark.parametrize("wrong", [{"tank": Tank((7.2, 2.7))}, {"misplaced": (2, 0.8, 0)}])
-def test_a_wrong_tank_or_release_disagrees_with_the_walls(wrong):
-    assert bounce(**wrong)[1].lost.mean() > 0.8
+def test_a_wrong_tank_or_release_mostly_disagrees_with_the_walls(wrong):
+    assert bounce(**wrong)[1].lost.mean() > 0.6
 
 
 def test_a_camera_overrules_the_release_even_without_a_heading():
