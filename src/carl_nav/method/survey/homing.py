@@ -67,6 +67,12 @@ class Homing:
         self._age = (self._age + self._step) * (signal > FADED)
         self.active &= self._age < PATIENCE
 
+    @property
+    def buffeted(self) -> Flags:
+        """Whether it is in a core, whose eddies a board often takes for an impact."""
+        buffeted: Flags = self._smoothed.mean(axis=1) > self._settings.core_pressure / 2
+        return buffeted
+
     def arrived(self) -> Flags:
         near = length(self.offset) < ARRIVAL * self._settings.plume_half_width
         # Twice running, since one eddy on a plume's flank can look like its centre.

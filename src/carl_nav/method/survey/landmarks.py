@@ -41,11 +41,9 @@ class Landmarks:
         """None, from a reckoning that disagrees with the walls."""
         variance = np.einsum("bii->bi", self._reckoner.covariance)[:, OWN:].reshape(-1, SLOTS, 2)
         entered = np.where(self._reckoner.lost[:, None], -np.inf, self._entered)
-        return Finds(
-            self._places.copy(),
-            variance + MISTAKEN * self._reckoner.stirring[:, None, None] ** 2,
-            entered,
-        )
+        stirred = MISTAKEN * self._reckoner.stirring**2
+        extra = np.where(self._reckoner.located, MAP_ERROR**2, stirred)
+        return Finds(self._places.copy(), variance + extra[:, None, None], entered)
 
     def known(self, felt: Flags, offset: Floats, since: float) -> Flags:
         """Whether a plume at `offset` from the robot is surely one entered after `since`."""

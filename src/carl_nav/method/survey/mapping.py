@@ -46,7 +46,7 @@ class Mapper:
         self._released |= senses.thrusting > 0
         reckoner.predict(swim, senses.gyro, elapsed * self._released)
         if (struck := senses.touching & ~self._touched).any():
-            reckoner.strike(struck, senses.normal_bearing)
+            reckoner.strike(struck & ~self._homing.buffeted, senses.normal_bearing)
         self._touched = senses.touching.copy()
         reckoner.keep_inside()
 

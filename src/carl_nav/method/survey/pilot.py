@@ -125,7 +125,7 @@ class Survey:
         struck = senses.touching & (~self._touched | self._command[:, :2].any(axis=1))
         if struck.any():
             wall = struck & ~self._fleet.beside(senses.time, self.reckoner.position)
-            self.reckoner.strike(wall, senses.normal_bearing)
+            self.reckoner.strike(wall & ~self._homing.buffeted, senses.normal_bearing)
             first = struck & ~self._touched
             self._pause[first] = round(self.settings.wall_pause / self.settings.period)
             self._errand[struck] = 0

@@ -50,7 +50,8 @@ class Reckoner:
         self._tank, self._radius, self._contacts = tank, radius, Contacts.of(tank, radius)
         self.stirring = np.full(batch, STIRRING)
         self.agreement = Agreement(batch)
-        self._located = np.zeros(batch, bool)
+        self.located = np.zeros(batch, bool)
+        """Whether a camera has seen it."""
         self.swum = np.zeros(batch)
         """m in all."""
         self.travel: Floats = np.zeros((batch, 2))
@@ -75,7 +76,7 @@ class Reckoner:
 
         One that a camera has seen does not stand on those.
         """
-        return self.agreement.broken(self.state[:, GAIN]) & ~self._located
+        return self.agreement.broken(self.state[:, GAIN]) & ~self.located
 
     def predict(self, swim: Floats, gyro: Floats, step: Floats) -> None:
         """`swim` [batch, 2] is the nominal body-frame velocity, held for `step` [batch] s."""
@@ -149,9 +150,9 @@ class Reckoner:
             off = pose[rows, index] - self.state[rows, index]
             off = wrapped(off) if index == HEADING else off
             # The first pose overrules the release.
-            self.covariance[rows, index, index] += off**2 * ~self._located[rows]
+            self.covariance[rows, index, index] += off**2 * ~self.located[rows]
             self.observe(rows, slope, off, error)
-        self._located |= np.isfinite(pose[:, X])
+        self.located |= np.isfinite(pose[:, X])
 
     def observe(self, rows: Ints, slope: Floats, surprise: Floats, error: float) -> Floats:
         """One measurement of `slope` · state for each of `rows`. Gives the surprise's variance."""
