@@ -37,6 +37,25 @@ def test_by_default_a_stroke_is_scored_over_faults_and_held_to_limits():
     assert limited.unmet(summarise(ROBOT, Stroke.load("c")).metrics) == ["depth"]
 
 
+@pytest.mark.parametrize("period", [1, 2.2, 7])
+def test_at_any_period_an_action_is_a_stroke_that_the_servos_can_follow(period):
+    task = Task(ROBOT, TaskSettings(period=period, errors=None, limits=None))
+    actions = np.random.default_rng(0).uniform(-1.5, 1.5, (20, len(task.space)))
+    strokes = [task.space.stroke(action) for action in actions]
+    for stroke in strokes:
+        stroke.check(ROBOT.limits, "drawn")
+    assert strokes[0].period == period
+    swum = summarise(ROBOT, strokes[0]).metrics["forward_m"]
+    assert task.score(actions[:1]).observation[0, 0] == pytest.approx(swum, abs=0.01)
+
+
+def test_a_stroke_is_penalised_for_falling_short_of_a_distance():
+    beats, swim = Stroke.load("level").beats(), summarise(ROBOT, Stroke.load("level")).metrics
+    near, far = (Task(ROBOT, TaskSettings(errors=None, limits={"distance": m})) for m in (3, 4))
+    assert far.score_beats(beats).score[0] < near.score_beats(beats).score[0] - 2
+    assert (near.unmet(swim), far.unmet(swim)) == ([], ["distance"])
+
+
 def test_the_environment_is_gymnasiums_and_swims_as_the_batch_does():
     from gymnasium.utils.env_checker import check_env
 
@@ -62,3 +81,12 @@ def test_sac_learns_and_gives_the_best_of_its_last_tenth(monkeypatch):
     assert result["episodes"] == len(scores) == 300
     assert result["reward"] == max(scores[-30:])
     assert np.mean(scores[-50:]) > np.mean(scores[:150]) + 0.2
+
+
+def test_frugal_goes_as_far_as_c_level_and_for_less_work():
+    frugal, c = (
+        summarise(ROBOT, Stroke.load_within(n, ROBOT.limits)).metrics for n in ("frugal", "c")
+    )
+    assert frugal["forward_m"] >= c["forward_m"]
+    assert frugal["energy_j"] < 0.57 * c["energy_j"]
+    assert not Task(ROBOT, TaskSettings(errors=None)).unmet(frugal)
