@@ -2,5 +2,5 @@
 
 std_msgs/Header header
 float64[2] position  # m, where it reckons that it is
-uint16[] visits      # passes over each station of the survey, by any robot that it knows of
+uint16[] visits      # how well each cell of the tank is swept, by any robot that it knows of
 Source[] finds       # its own only, so that none is counted twice

@@ -10,8 +10,8 @@ from carl_nav.method.policies import find_policy
 from carl_nav.method.survey.fleet import along_the_tank
 from carl_nav.method.survey.pilot import Survey
 from carl_nav.method.survey.settings import RELEASE_POSITION_ERROR
-from flow_fields.tank import Tank
 from neuromast_core.errors import InputError
+from neuromast_core.tank import Tank
 from tank_trials.graph.scenario import Scenario
 
 SHARED_BY_A_FLEET = ("lane_spacing", "wall_margin", "link", "surface_interval")

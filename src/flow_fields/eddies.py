@@ -6,9 +6,9 @@ import numpy as np
 from pydantic import Field
 
 from flow_fields.flow import LevelFlow, ramp
-from flow_fields.tank import Tank
 from neuromast_core.arrays import Floats
 from neuromast_core.parameters import Parameters
+from neuromast_core.tank import Tank
 
 MODES = 32
 OCTAVES = 1.0  # that the modes' wavelengths span

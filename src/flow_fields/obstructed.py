@@ -6,9 +6,9 @@ import numpy as np
 from pydantic import Field
 
 from flow_fields.flow import LevelFlow, ramp
-from flow_fields.tank import Obstacle
 from neuromast_core.arrays import Floats
 from neuromast_core.parameters import Parameters
+from neuromast_core.tank import Obstacle
 
 # A cylinder's wake at Reynolds numbers of 10³ to 10⁵, in its diameter D and the stream's speed U.
 DRAG = 1.2

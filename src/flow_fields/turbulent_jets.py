@@ -8,10 +8,10 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from flow_fields.flow import Flow, ramp
-from flow_fields.tank import Tank
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
 from neuromast_core.parameters import Parameters
+from neuromast_core.tank import Tank
 
 MODES = 32
 PERIOD = 600.0  # s; the eddies repeat, which keeps their phases accurate in float32

@@ -3,9 +3,9 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from flow_fields.tank import Obstacle, Tank
 from neuromast_core.errors import InputError
 from neuromast_core.parameters import validated
+from neuromast_core.tank import Obstacle, Tank
 from tank_trials.graph.water import Water
 
 OBSTACLES = [{"centre": [1, 1], "diameter": 0.4}, {"centre": [2, 1.3], "size": [0.5, 0.3]}]

@@ -10,7 +10,7 @@ from carl_nav.method.navigator import STATUS_PERIOD, NavigatorSettings
 from carl_nav.method.survey.mapping import Mapper
 from carl_nav.method.survey.pilot import Senses
 from carl_nav.nodes.survey import MOST_SAMPLES, sources_message
-from flow_fields.tank import Tank
+from neuromast_core.tank import Tank
 from tank_trials.graph.assignment import InTank
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import SECOND, nanoseconds, stamp_of

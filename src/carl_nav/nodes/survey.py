@@ -12,10 +12,10 @@ from carl_nav.method.survey.mapping import Mapper
 from carl_nav.method.survey.pilot import Senses, Survey
 from carl_nav.navigators import survey_fleet
 from carl_nav.nodes.navigator import NavigatorNode
-from flow_fields.tank import Obstacle, Tank
 from neuromast.msg import Source, Sources, SurveyNews
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
+from neuromast_core.tank import Obstacle, Tank
 from tank_trials.graph.assignment import InTank
 from tank_trials.graph.pose import heading_of
 from tank_trials.graph.scenario import Scenario

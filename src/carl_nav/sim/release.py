@@ -10,11 +10,11 @@ from carl_nav.method.navigator import NavigatorSettings
 from carl_nav.method.survey.settings import RELEASE_HEADING_ERROR, RELEASE_POSITION_ERROR
 from carl_nav.sim.settings import PlantSettings
 from carl_nav.sim.suitability import check_water
-from flow_fields.tank import Tank
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
 from neuromast_core.parameters import settings_in
 from neuromast_core.seeds import stream
+from neuromast_core.tank import Tank
 from tank_trials.graph.scenario import Scenario
 from tank_trials.graph.water import Water
 from tank_trials.world.contact import WEDGED

@@ -6,9 +6,9 @@ from itertools import product
 
 import numpy as np
 
-from flow_fields.tank import Tank
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import unknown
+from neuromast_core.tank import Tank
 from seamour_gait.method.keeping import NEAR, holding, misses, rms
 from seamour_gait.method.pilot import FULL_SPEED, MOST
 from seamour_gait.method.robot import DEFAULT_ROBOT, Robot

@@ -7,9 +7,9 @@ from itertools import count, cycle
 import numpy as np
 
 from flow_fields.eddies import Eddies, EddySettings
-from flow_fields.tank import Tank
 from neuromast_core.arrays import Floats
 from neuromast_core.seeds import stream
+from neuromast_core.tank import Tank
 from seamour_gait.joints import BODY, FRAME_PERIOD, JOINTS
 from seamour_gait.method.inertial import Estimate
 from seamour_gait.method.pilot import Gains, Pilot

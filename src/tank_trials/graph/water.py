@@ -15,12 +15,12 @@ from pydantic import Discriminator, Field, Tag, field_validator, model_validator
 from flow_fields.eddies import Eddies, EddySettings
 from flow_fields.flow import Current, Flow
 from flow_fields.obstructed import ObstructedCurrent, Wake
-from flow_fields.tank import Obstacle, Tank
 from flow_fields.turbulent_jets import Jet, JetProfile, TurbulentJets
 from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError, unknown
 from neuromast_core.parameters import Parameters
 from neuromast_core.seeds import stream
+from neuromast_core.tank import Obstacle, Tank
 
 LAYOUTS = ("paper", "random")
 LAYOUT_JETS = 3

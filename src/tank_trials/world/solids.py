@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from flow_fields.tank import Tank
 from neuromast_core.arrays import Floats, Ints
+from neuromast_core.tank import Tank
 from tank_trials.world.body import Shape
 
 FACES = np.vstack([np.eye(3), -np.eye(3)])

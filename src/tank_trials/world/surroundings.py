@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from flow_fields.flow import Flow
-from flow_fields.tank import Tank
 from neuromast_core.errors import InputError
+from neuromast_core.tank import Tank
 from tank_trials.world.body import Body, Shape
 from tank_trials.world.contact import WEDGED, Contact, sweep
 from tank_trials.world.solids import Solids

@@ -5,8 +5,8 @@ from carl_nav.method.navigator import Navigator, NavigatorSettings
 from carl_nav.method.pitot import LEFT, RIGHT, Pitot, PitotSettings, pitot_speed
 from carl_nav.sim.plant import Plant
 from carl_nav.sim.settings import PlantSettings
-from flow_fields.tank import Tank
 from flow_fields.turbulent_jets import JetProfile, TurbulentJets
+from neuromast_core.tank import Tank
 from tank_trials.world.surroundings import World
 
 CREEP = [1e-9, 0, 0]  # motors on, going nowhere

@@ -8,7 +8,7 @@ from carl_nav.sim.plant import Plant
 from carl_nav.sim.release import as_believed
 from carl_nav.sim.settings import PlantSettings
 from flow_fields.flow import Current
-from flow_fields.tank import Tank
+from neuromast_core.tank import Tank
 from tank_trials.world.surroundings import World
 
 TANK, BATCH, STEP = Tank((4.8, 1.8)), 100, 0.3

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from flow_fields.flow import Current, Flow
-from flow_fields.tank import Tank
+from neuromast_core.tank import Tank
 from seamour_gait.joints import FRAME_PERIOD, JOINTS, LINKS
 from seamour_gait.method.kinematics import link_poses
 from seamour_gait.method.robot import Robot

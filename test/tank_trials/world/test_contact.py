@@ -5,8 +5,8 @@ import pytest
 
 from carl_nav.sim.evaluation import evaluate
 from flow_fields.flow import Current
-from flow_fields.tank import Obstacle, Tank
 from neuromast_core.errors import InputError
+from neuromast_core.tank import Obstacle, Tank
 from tank_trials.analysis.findings import Series
 from tank_trials.analysis.in_water import count_contacts
 from tank_trials.graph.water import Water

@@ -9,12 +9,12 @@ from carl_nav.sim.mounted import PitotPairs
 from carl_nav.sim.plant import Plant as CarlPlant
 from carl_nav.sim.settings import PlantSettings as CarlSettings
 from flow_fields.flow import Current
-from flow_fields.tank import Tank
 from flow_observer.mounted import ProbeMount
 from flow_observer.sim.afloat import Afloat, TankWater
 from flow_observer.sim.missions import draw_missions
 from flow_observer.sim.mounted import FlowProbe
 from flow_observer.sim.settings import PlantSettings as SwimmerSettings
+from neuromast_core.tank import Tank
 from seamour_gait.joints import JOINTS
 from seamour_gait.method.robot import Robot
 from seamour_gait.sim.plant import Plant as SeamourPlant

@@ -3,9 +3,9 @@
 import numpy as np
 
 from carl_nav.method.survey.settings import SurveySettings
-from flow_fields.tank import Tank
 from neuromast_core.arrays import Floats, Ints
 from neuromast_core.errors import InputError
+from neuromast_core.tank import Tank
 
 CELL = 0.16  # m, or a third of `lane_spacing` if that is more
 MAX_CELLS = 50_000

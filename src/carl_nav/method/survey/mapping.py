@@ -10,8 +10,8 @@ from carl_nav.method.survey.homing import Homing
 from carl_nav.method.survey.landmarks import Landmarks
 from carl_nav.method.survey.pilot import Senses
 from carl_nav.method.survey.reckoning import Reckoner
-from flow_fields.tank import Tank
 from neuromast_core.arrays import Floats
+from neuromast_core.tank import Tank
 
 PASSING_ERROR = 0.08  # m RMS in a centre that was passed by, and not homed on
 

@@ -16,9 +16,9 @@ from carl_nav.method.survey.homing import CENTRE_ERROR, Homing
 from carl_nav.method.survey.landmarks import KNOWN_PLUME, Landmarks
 from carl_nav.method.survey.reckoning import Reckoner
 from carl_nav.method.survey.walls import left_of, round_obstacles
-from flow_fields.tank import Tank
 from neuromast_core.arrays import Flags, Floats
 from neuromast_core.errors import InputError
+from neuromast_core.tank import Tank
 
 WALL_IN_REACH = 0.6  # m that it will turn aside for a fix
 SLANT = 1.0  # m that it goes on along a wall, for each that it closes on it

@@ -6,8 +6,8 @@ from carl_nav.method.angles import wrapped
 from carl_nav.method.survey.agreement import Agreement
 from carl_nav.method.survey.settings import RELEASE_HEADING_ERROR, RELEASE_POSITION_ERROR
 from carl_nav.method.survey.walls import Contacts, angle_of, left_of
-from flow_fields.tank import Tank
 from neuromast_core.arrays import Flags, Floats, Ints
+from neuromast_core.tank import Tank
 
 X, Y, HEADING, BIAS, SCALE, GAIN, CURRENT_X, CURRENT_Y, OWN = range(9)
 """The robot's `OWN` states come first. The x and y of each landmark follow."""

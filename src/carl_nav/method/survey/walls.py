@@ -5,8 +5,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from carl_nav.method.angles import length, unit, wrapped
-from flow_fields.tank import SQUARE, Tank
 from neuromast_core.arrays import Floats
+from neuromast_core.tank import SQUARE, Tank
 
 CELLS = 10_000  # in the grid from which the places of contact are taken
 NUDGE = 1e-4  # m along a side, over which its curvature is measured
