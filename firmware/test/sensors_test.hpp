@@ -145,7 +145,7 @@ TEST(look_alikes_of_the_imu_read_and_filter_as_it_does) {
 
     // 44 Hz passes 22% of a knock of 1 ms, where an accelerometer left unfiltered passes most.
     bench.rig.imu.feel({{}, {10, 0, kGravity}}, 0.001f);
-    uint8_t bytes[2];
+    uint8_t bytes[2]{};
     bench.rig.imu.begin_read(0x68, 0x3B, bytes, 2);
     CHECK_NEAR(static_cast<float>(bytes[0] << 8 | bytes[1]) * kGravity / 8192, 2.2, 0.2);
   }
