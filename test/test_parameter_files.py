@@ -54,7 +54,8 @@ def lab():
 
 @pytest.mark.parametrize("system", SIGNS_OF_LIFE)
 def test_a_parameter_file_runs_its_system_in_simulation(lab, system):
-    roles = find_system(system).roles
+    whole = find_system(system)
+    roles = whole.in_use(whole, {role.name: role.parameters() for role in whole.roles}).roles
     named = yaml.safe_load((PARAMS / f"{system}.yaml").read_text())
     assert named.keys() <= {"/**", *(f"/**/{role.name}" for role in roles)}
     _, topic, kind, alive = SIGNS_OF_LIFE[system]

@@ -37,6 +37,7 @@ def opened(folder, *settings, backend="sim"):
         def peer(name):
             made = Peer(trial.executor, trial.trial.context, name, beside=trial.nodes)
             stack.callback(made.destroy_node)
+            stack.callback(trial.executor.remove_node, made)
             return made
 
         yield peer
