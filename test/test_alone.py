@@ -17,7 +17,6 @@ from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import TwistStamped, Vector3
 from nav_msgs.msg import Odometry
 from rcl_interfaces.srv import SetParameters
-from rclpy.experimental import EventsExecutor
 from rclpy.parameter import Parameter
 from rclpy.qos import qos_profile_sensor_data
 from rclpy.signals import SignalHandlerOptions
@@ -30,7 +29,7 @@ from carl_nav.nodes.pressure_topics import TOPICS as PRESSURE_TOPICS
 from neuromast import msg
 from neuromast.srv import SetToken
 from neuromast_core.errors import InputError
-from plain_nodes import Peer
+from plain_nodes import Executors, Peer
 from tank_trials.graph.stamps import SECOND, set_time, stamped
 from tank_trials.runner.network import ros_context
 from tank_trials.standalone import build, executables
@@ -45,24 +44,15 @@ TIPS = np.array([(x, y) for x in (-0.06, 0.06) for y in np.linspace(-0.075, 0.07
 JET = 998 * 0.4**2 / (2 * 0.25)  # Pa at 0.4 m/s, by the paper's eq. 2 with C² = 0.25
 
 
-class Stack:
+class Stack(Executors):
     """Nodes in /lab/left, each started with its own arguments, beside a plain one."""
 
     def __init__(self, stack, folder):
-        self._stack, self._folder, self.executors = stack, folder, []
+        super().__init__(stack)
+        self._folder = folder
         self.peer = Peer(
             self, stack.enter_context(ros_context(isolated=False)), namespace="lab/left"
         )
-
-    def add_node(self, node):
-        self.executors.append(executor := EventsExecutor(context=node.context))
-        self._stack.callback(node.destroy_node)
-        self._stack.callback(executor.shutdown)
-        executor.add_node(node)
-
-    def spin_once(self, timeout):
-        for executor in self.executors:
-            executor.spin_once(timeout / 20)
 
     def start(self, executable, parameters, *arguments):
         file = self._folder / f"{executable}.yaml"

@@ -6,12 +6,11 @@ from pathlib import Path
 import pytest
 import rclpy
 import yaml
-from rclpy.experimental import EventsExecutor
 from rclpy.signals import SignalHandlerOptions
 
 import neuromast_config
 from neuromast_core.errors import InputError
-from plain_nodes import Peer
+from plain_nodes import Executors, Peer
 from shipped_nodes import SIGNS_OF_LIFE
 from tank_trials.graph.system import find_system
 from tank_trials.runner.network import ros_context
@@ -20,20 +19,10 @@ from tank_trials.standalone import build
 PARAMS = Path(neuromast_config.__file__).parent / "params"
 
 
-class Launched:
+class Launched(Executors):
     def __init__(self, stack):
-        self._stack, self._executors = stack, []
+        super().__init__(stack)
         self.peer = Peer(self, stack.enter_context(ros_context(isolated=False)), namespace="lab")
-
-    def add_node(self, node):
-        self._executors.append(executor := EventsExecutor(context=node.context))
-        self._stack.callback(node.destroy_node)
-        self._stack.callback(executor.shutdown)
-        executor.add_node(node)
-
-    def spin_once(self, timeout):
-        for executor in self._executors:
-            executor.spin_once(timeout / 20)
 
     def start(self, system, role, backend):
         words = ["--ros-args", "-r", "__ns:=/lab", "-p", f"backend:={backend}"]

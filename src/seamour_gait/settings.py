@@ -8,12 +8,16 @@ from pydantic import Field
 
 from neuromast_core.errors import InputError
 from neuromast_core.parameters import Parameters, settings_in
+from seamour_gait.joints import FRAME_PERIOD
 from seamour_gait.method.pilot import FULL_SPEED
 from seamour_gait.method.robot import DEFAULT_ROBOT, Robot
 from seamour_gait.method.servo_calibration import MODELLED, ServoCalibration
 from seamour_gait.method.strokes import Limits, Stroke
 from tank_trials.graph.assignment import Supplied
 from tank_trials.graph.scenario import Scenario
+from tank_trials.graph.stamps import nanoseconds
+
+FRAME = nanoseconds(FRAME_PERIOD)
 
 
 class PlayerSettings(Parameters):

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,15 +18,12 @@ from neuromast_core.threads import one_thread
 from tank_trials.graph.assignment import Assignment
 from tank_trials.graph.middleware import executor_class
 from tank_trials.graph.node import TrialNode
-from tank_trials.graph.nudging import nudged
 from tank_trials.graph.plan import CLOCK, DIAGNOSTICS, WORLD_NODE, NodePlan, name_in, robot_topics
 from tank_trials.graph.pose import LOCATOR
 from tank_trials.graph.ros_parameters import changed
 from tank_trials.graph.signals import stop_requests
+from tank_trials.graph.spinning import SPIN_TIMEOUT, linger, nudged
 from tank_trials.graph.system import ENTRY_POINT_GROUP, REAL_BACKENDS, Role, System, find_system
-
-SPIN_TIMEOUT = 0.05  # s; the executor does not wake for a signal
-LINGER_TIMEOUT = 2.0  # s
 
 
 class Common(Parameters):
@@ -111,9 +107,7 @@ def serve(executable: str, arguments: Sequence[str]) -> NoReturn:
             finally:
                 node.close()
                 node.closed = True
-            deadline = time.monotonic() + LINGER_TIMEOUT
-            while node.lingering() and time.monotonic() < deadline:
-                executor.spin_once(SPIN_TIMEOUT)
+            linger(executor, [node])
         finally:
             node.release()
         sys.stdout.flush()

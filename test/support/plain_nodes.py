@@ -4,9 +4,27 @@ import time
 from collections import defaultdict
 
 from geometry_msgs.msg import TwistStamped
+from rclpy.experimental import EventsExecutor
 from rclpy.node import Node
 
 from neuromast.msg import PitotReading
+
+
+class Executors:
+    """Spins nodes of different contexts as one executor would. `stack` destroys them."""
+
+    def __init__(self, stack):
+        self._stack, self._executors = stack, []
+
+    def add_node(self, node):
+        self._executors.append(executor := EventsExecutor(context=node.context))
+        self._stack.callback(node.destroy_node)
+        self._stack.callback(executor.shutdown)
+        executor.add_node(node)
+
+    def spin_once(self, timeout):
+        for executor in self._executors:
+            executor.spin_once(timeout / 20)
 
 
 class Peer(Node):

@@ -3,11 +3,10 @@
 from collections import deque
 from typing import Any
 
-from seamour_gait.joints import FRAME_PERIOD
+from seamour_gait.settings import FRAME
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.stamps import nanoseconds, stamp_of
 
-FRAME = nanoseconds(FRAME_PERIOD)
 MOST_WAITING = 1000
 
 

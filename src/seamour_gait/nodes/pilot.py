@@ -12,8 +12,8 @@ from seamour_gait.joints import FRAME_PERIOD, JOINTS
 from seamour_gait.method.player import NEUTRAL
 from seamour_gait.method.slew import Mode
 from seamour_gait.method.supervisor import Supervisor
-from seamour_gait.nodes.inbox import FRAME, Inbox
-from seamour_gait.settings import Joints, PilotSettings
+from seamour_gait.nodes.inbox import Inbox
+from seamour_gait.settings import FRAME, Joints, PilotSettings
 from tank_trials.graph.health import Health
 from tank_trials.graph.node import TrialNode
 from tank_trials.graph.plan import MANUAL

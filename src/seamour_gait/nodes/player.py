@@ -12,15 +12,13 @@ from neuromast.msg import GaitRequest, GaitState
 from neuromast.srv import PlayStroke
 from neuromast_core.errors import InputError
 from neuromast_core.yaml_files import parse_yaml
-from seamour_gait.joints import FRAME_PERIOD, JOINTS
+from seamour_gait.joints import JOINTS
 from seamour_gait.method.player import Player
 from seamour_gait.method.slew import Mode
 from seamour_gait.method.strokes import Stroke
-from seamour_gait.settings import Joints, PlayerSettings
+from seamour_gait.settings import FRAME, Joints, PlayerSettings
 from tank_trials.graph.node import TrialNode
-from tank_trials.graph.stamps import nanoseconds, set_time, stamp_of, stamped
-
-FRAME = nanoseconds(FRAME_PERIOD)
+from tank_trials.graph.stamps import set_time, stamp_of, stamped
 
 
 class PlayerNode(TrialNode[PlayerSettings]):

@@ -11,15 +11,14 @@ from neuromast_core.parameters import settings_in
 from seamour_gait.joints import FRAME_PERIOD, JOINTS, SKELETON
 from seamour_gait.method.robot import Robot
 from seamour_gait.nodes.actuator import Actuator
-from seamour_gait.settings import PlantSettings, ServoSettings
+from seamour_gait.settings import FRAME, PlantSettings, ServoSettings
 from seamour_gait.sim.layout import RATES
 from seamour_gait.sim.plant import Plant
 from tank_trials.graph.scenario import Scenario
-from tank_trials.graph.stamps import nanoseconds, stamped
+from tank_trials.graph.stamps import stamped
 from tank_trials.world.parts import InWater, Simulated
 from tank_trials.world.surroundings import Surroundings
 
-FRAME = nanoseconds(FRAME_PERIOD)
 FRAMES_A_POSE = 2
 UNPOWERED = np.full(len(JOINTS), np.nan)
 

@@ -9,6 +9,7 @@ import numpy as np
 from neuromast_core.arrays import Floats
 from tank_trials.analysis.control import Control
 from tank_trials.analysis.proportions import Proportion, Rate
+from tank_trials.graph.pose import TRUTH as TRUTH
 from tank_trials.graph.scenario import Robot, Scenario
 
 if TYPE_CHECKING:
@@ -16,8 +17,6 @@ if TYPE_CHECKING:
 
 LONGEST_GAP = 0.5  # s across which a reading or a position is interpolated
 
-TRUTH = "ground_truth"
-"""The topic whose first two columns are x and y in the tank. A video track takes its place."""
 
 Columns = Callable[[Any], Sequence[float]]
 """The numbers that an analysis needs of one message."""

@@ -12,8 +12,8 @@ from neuromast_core.arrays import Floats
 from tank_trials.console.scene import Scene
 from tank_trials.console.shapes import INK, Label, Lines, Shape, Sheet, Solid, cell_centres
 from tank_trials.graph.stamps import stamped
+from tank_trials.graph.system import TANK_LINK
 
-FRAME = "tank"
 LINE_WIDTH, TEXT_HEIGHT = 0.005, 0.06  # m
 FORMS = {"box": Marker.CUBE, "ellipsoid": Marker.SPHERE, "cylinder": Marker.CYLINDER}
 
@@ -37,7 +37,7 @@ class MarkerOutput:
 
 def marker(path: str, shape: Shape) -> Any:
     message = Marker(ns=path)
-    message.header.frame_id = FRAME
+    message.header.frame_id = TANK_LINK
     scale, turn = message.scale, message.pose.orientation
     match shape:
         case Solid():

@@ -15,8 +15,8 @@ from tank_trials.graph.system import EXTERNAL, Role, Topic
 if TYPE_CHECKING:
     from tank_trials.graph.scenario import Scenario
 
-FRAME = "tank"
 TRUTH = "ground_truth"
+"""In an analysis, its first two columns are x and y in the tank. A video track takes its place."""
 POSE = Topic(
     "pose",
     "geometry_msgs/msg/PoseStamped",

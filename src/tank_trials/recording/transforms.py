@@ -15,10 +15,10 @@ from neuromast_core.parameters import imported
 from tank_trials.graph.description import BASE, Description, one_piece
 from tank_trials.graph.scenario import Robot
 from tank_trials.graph.stamps import stamp_of, stamped
+from tank_trials.graph.system import TANK_LINK
 from tank_trials.graph.wiring import ANY_PUBLISHER, QOS, message_class
 from tank_trials.runner.trial_part import TrialPart
 
-TANK = "tank"
 POSES = ("ground_truth", "odometry")  # the first that is heard is used, as for the joints
 JOINT_STATES = "joint_states"
 STANDARD = dict.fromkeys(POSES, "nav_msgs/msg/Odometry") | {
@@ -53,9 +53,9 @@ class Tree:
 
         self.static = self._joints(self._fixed)
         if place := self._description.place:
-            self.static.append(_transform(TANK, self._base, place, (0, 0, 0, 1)))
+            self.static.append(_transform(TANK_LINK, self._base, place, (0, 0, 0, 1)))
         for sensor, mount in robot.sensors.items():
-            link = TANK if mount.link == TANK else f"{name}/{mount.link}"
+            link = TANK_LINK if mount.link == TANK_LINK else f"{name}/{mount.link}"
             turn = Rotation.from_euler("xyz", mount.rpy).as_quat()
             self.static.append(_transform(link, f"{name}/{sensor}", mount.position, turn))
         rows = {row.name: row.type for row in (*robot.kind.topics, *robot.own_topics)}
@@ -75,7 +75,9 @@ class Tree:
             # The truth may be of something else, such as the cylinder that whiskers feel.
             child = (topic == POSES[0] and message.child_frame_id) or self._base
             p, q = message.pose.pose.position, message.pose.pose.orientation
-            return [stamped(_transform(TANK, child, (p.x, p.y, p.z), (q.x, q.y, q.z, q.w)), stamp)]
+            return [
+                stamped(_transform(TANK_LINK, child, (p.x, p.y, p.z), (q.x, q.y, q.z, q.w)), stamp)
+            ]
         positions = self._description.commanded.get(topic, _measured)(message)
         self._positions |= {joint: at for joint, at in positions.items() if np.isfinite(at)}
         return [stamped(each, stamp) for each in self._joints(~self._fixed)]

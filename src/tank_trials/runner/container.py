@@ -1,6 +1,5 @@
 """Running some or all of a trial's nodes in this process."""
 
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -10,8 +9,8 @@ from neuromast_core.terminal import Advance, unseen
 from neuromast_core.threads import one_thread
 from tank_trials.graph.middleware import executor_class
 from tank_trials.graph.node import TrialNode
-from tank_trials.graph.nudging import nudged
 from tank_trials.graph.plan import NodePlan
+from tank_trials.graph.spinning import SPIN_TIMEOUT, linger, nudged
 from tank_trials.graph.stamps import nanoseconds
 from tank_trials.runner.conductor import Conductor
 from tank_trials.runner.network import Reach, ros_context
@@ -19,9 +18,7 @@ from tank_trials.runner.roll_call import Attendance
 from tank_trials.runner.trial_part import Trial, TrialPart
 from tank_trials.runs import Run
 
-SPIN_TIMEOUT = 0.05  # s; the executor does not wake for a signal
 DELIVERY_TIMEOUT = 10.0  # s without progress, after which a lock-step message is lost
-LINGER_TIMEOUT = 2.0  # s that a closed node may wait for the last messages of others
 
 
 class RefusalError(InputError):
@@ -48,7 +45,7 @@ class Container:
     def opened(self, plans: Sequence[NodePlan]) -> Iterator[None]:
         """However the block ends, every node is closed, and only then is any released."""
         with one_thread(), ExitStack() as releasing, ExitStack() as closing:
-            closing.callback(self._linger)
+            closing.callback(linger, self.executor, self.nodes)
             refusals = {}
             for plan in plans:
                 try:
@@ -94,11 +91,6 @@ class Container:
             stalls += deliveries.under_way == before
             if stalls > 2:
                 raise TimeoutError(f"{deliveries.under_way} messages were never delivered")
-
-    def _linger(self) -> None:
-        deadline = time.monotonic() + LINGER_TIMEOUT
-        while any(node.lingering() for node in self.nodes) and time.monotonic() < deadline:
-            self.executor.spin_once(SPIN_TIMEOUT)
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """The two ways to find robots in frames: by their background, and by ArUco markers."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Protocol, Self, cast
+from collections.abc import Sequence
+from typing import NamedTuple, Self, cast
 
 import cv2
 import numpy as np
@@ -27,11 +27,6 @@ class Spot(NamedTuple):
     """Pixels."""
     front: Floats | None = None
     """The middle of a marker's top edge."""
-
-
-class Finder(Protocol):
-    def find(self, frame: Frame, time: float) -> Mapping[int, Spot]:
-        """Those that are seen, by number."""
 
 
 class ByBackground:

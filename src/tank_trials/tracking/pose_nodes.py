@@ -12,8 +12,9 @@ from neuromast_core.arrays import Floats
 from neuromast_core.errors import InputError
 from tank_trials.graph.health import Health
 from tank_trials.graph.node import TrialNode
-from tank_trials.graph.pose import FRAME, POSE, TRUTH, LocatorSettings
+from tank_trials.graph.pose import POSE, TRUTH, LocatorSettings
 from tank_trials.graph.stamps import nanoseconds, stamp_of, stamped
+from tank_trials.graph.system import TANK_LINK
 from tank_trials.graph.wiring import ANY_PUBLISHER
 from tank_trials.tracking.feed import SILENCE, check_clock
 
@@ -99,7 +100,7 @@ class PoseRelay(TrialNode[LocatorSettings]):
 
 def pose_message(stamp: int, position: Iterable[float], orientation: Iterable[float]) -> Any:
     message = PoseStamped()
-    message.header.frame_id = FRAME
+    message.header.frame_id = TANK_LINK
     point, turn = message.pose.position, message.pose.orientation
     point.x, point.y, point.z = map(float, position)
     turn.x, turn.y, turn.z, turn.w = map(float, orientation)

@@ -91,9 +91,12 @@ class BestEstimator:
         for index, window in enumerate(windows):
             if found := self._locate(window):
                 moments[index], wake[index], strangeness[index], at_edge[index] = found
-        doubt = np.select([~wake, strangeness > 1, at_edge], list(Doubt), Doubt.NONE)
+        doubt = np.full(len(windows), Doubt.NONE)
+        doubt[wake & at_edge] = Doubt.OUT_OF_RANGE
+        doubt[wake & (strangeness > 1)] = Doubt.UNFAMILIAR
+        placed = wake & (doubt == Doubt.NONE)
         covariance = moments[..., 1, None] * np.eye(2)
-        return Estimate(moments[..., 0], covariance, wake & (doubt == 0), doubt, strangeness)
+        return Estimate(moments[..., 0], covariance, placed, doubt, strangeness)
 
     def evidence(self, blocks: Blocks) -> Floats:
         """The log-likelihood by which a source beats the free stream, in each block."""

@@ -10,7 +10,6 @@ import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Odometry
-from rclpy.experimental import EventsExecutor
 from rclpy.qos import qos_profile_sensor_data
 from rclpy.serialization import serialize_message
 from rclpy.signals import SignalHandlerOptions
@@ -18,7 +17,7 @@ from sensor_msgs.msg import Image
 
 from films import Rig, crossing, pool, write_film
 from neuromast_core.errors import InputError
-from plain_nodes import Peer
+from plain_nodes import Executors, Peer
 from tank_trials.analysis import recordings
 from tank_trials.analysis.report import report_on
 from tank_trials.console.history import History
@@ -51,32 +50,21 @@ def trial(tmp_path_factory):
 @pytest.fixture
 def alone():
     """Starts a locator in /lab with these parameters, and gives a plain node beside it."""
-    executors = []
-
-    class Both:
-        def add_node(self, node):
-            executors.append(executor := EventsExecutor(context=node.context))
-            stack.callback(node.destroy_node)
-            stack.callback(executor.shutdown)
-            executor.add_node(node)
-
-        def spin_once(self, timeout):
-            for executor in executors:
-                executor.spin_once(timeout / 20)
 
     def start(**parameters):
-        peer = Peer(Both(), stack.enter_context(ros_context(isolated=False)), namespace="lab")
+        peer = Peer(executors, stack.enter_context(ros_context(isolated=False)), namespace="lab")
         words = ["--ros-args", "-r", "__ns:=/lab"]
         for name, value in parameters.items():
             words += "-p", f"{name}:={str(value) if isinstance(value, list) else value!r}"
         context = rclpy.Context()
         rclpy.init(args=words, context=context, signal_handler_options=SignalHandlerOptions.NO)
         stack.callback(context.try_shutdown)
-        Both().add_node(node := build("locator", context))
+        executors.add_node(node := build("locator", context))
         stack.callback(node.release)
         return peer
 
     with ExitStack() as stack:
+        executors = Executors(stack)
         yield start
 
 
